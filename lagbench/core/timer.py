@@ -5,10 +5,18 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
 _installed: list["Timer"] = []
+
+
+@dataclass(frozen=True)
+class Loading:
+    """A process begins or ends importing or compiling, which does not count towards a timeout."""
+
+    busy: bool
 
 
 class Timer:

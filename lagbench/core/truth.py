@@ -30,6 +30,7 @@ class Truth:
 
     `confounded` marks the pairs with a hidden common cause. A pair's lags beyond its `last_known_lag` are
     not scored. `self_known` marks the variables whose self-edge is scored: none, until `scoring_self_edges`.
+    `selected` marks the variables that an outcome selection looks at, in its control too.
     """
 
     adjacency: Bools = field(metadata=per_pair(False))
@@ -42,6 +43,7 @@ class Truth:
     last_known_lag: Floats | None = field(default=None, metadata=per_pair(np.inf))
     self_edges: Bools | None = field(default=None, metadata=per_variable(False))
     self_known: Bools | None = field(default=None, metadata=per_variable(False))
+    selected: Bools | None = field(default=None, metadata=per_variable(False))
 
     if TYPE_CHECKING:
 

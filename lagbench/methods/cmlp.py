@@ -12,7 +12,7 @@ from lagbench.core.registry import register
 from lagbench.core.seeding import seed_globals
 from lagbench.core.series import Series
 from lagbench.methods._shared.lags import by_lag
-from lagbench.methods._shared.rivals import in_samples, step_of, windows
+from lagbench.methods._shared.rivals import in_samples, is_unbroken, step_of, windows
 
 
 @register.method(
@@ -56,7 +56,7 @@ def cmlp(
     series, step = series.standardized(), step_of(series, horizon)
     rows = windows(series, lags, step, needed=2)
     # An unbroken series gives the same loss as its windows, sooner.
-    batch = series.values[None] if series.n_realizations == step == 1 else rows
+    batch = series.values[None] if is_unbroken(series, step) else rows
     seed_globals(rng)
     model = cMLP(series.n_variables, lags, [hidden]).to(device)
     data = torch.tensor(batch, dtype=torch.float32, device=device)

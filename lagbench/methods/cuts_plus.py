@@ -15,7 +15,7 @@ from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.registry import register
 from lagbench.core.seeding import seed_globals
 from lagbench.core.series import Series
-from lagbench.methods._shared.rivals import step_of, windows
+from lagbench.methods._shared.rivals import is_unbroken, step_of, windows
 
 
 @register.method(
@@ -56,7 +56,7 @@ def cuts_plus(
     series, step, size = series.standardized(), step_of(series, horizon), series.n_variables
     rows = windows(series, lags, step, needed=2)
     # It takes blocks of one length, and no lag spans two.
-    blocks = series.values[None] if series.n_realizations == step == 1 else rows
+    blocks = series.values[None] if is_unbroken(series, step) else rows
     observed = ~np.isnan(blocks)
     # As in the paper, a missing value starts as the last one before it.
     latest = np.maximum.accumulate(observed * np.arange(blocks.shape[1])[:, None], axis=1)

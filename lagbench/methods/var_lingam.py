@@ -16,7 +16,7 @@ from lagbench.core.arrays import Floats
 from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.registry import register
 from lagbench.core.series import Series
-from lagbench.methods._shared.rivals import in_samples, step_of, windows
+from lagbench.methods._shared.rivals import in_samples, is_unbroken, step_of, windows
 
 
 @register.method(
@@ -42,7 +42,7 @@ def var_lingam(
 
     series, step = series.standardized(), step_of(series, horizon)
     windows(series, lags, step, needed=(lags + 1) * series.n_variables + 2)
-    if series.n_realizations == step == 1:
+    if is_unbroken(series, step):
         model = VARLiNGAM(lags=lags, prune=prune).fit(series.values)
     else:
         model = SimpleNamespace(adjacency_matrices_=_pooled_fit(series, lags, step, prune))

@@ -20,6 +20,14 @@ def false_positive_rate(edges: EdgeScores, truth: Truth) -> float | None:
     return _rejected(edges, truth.known & ~truth.adjacency)
 
 
+@register.metric(best=LEVEL, bounds=(0, 1))
+def selected_false_positive_rate(edges: EdgeScores, truth: Truth) -> float | None:
+    """The share of absent edges with p ≤ 0.05, among the variables that a selection looks at."""
+    if truth.selected is None:
+        return None
+    return _rejected(edges, truth.known & ~truth.adjacency & np.outer(truth.selected, truth.selected))
+
+
 @register.metric(bounds=(0, 1))
 def power(edges: EdgeScores, truth: Truth) -> float | None:
     """The share of true edges with p ≤ 0.05."""

@@ -8,10 +8,11 @@ from lagbench.selection._h_transform import (
     inverse_h_transform,
     outcome_probability,
 )
-from lagbench.selection.sampler import Rule, SoftRule
+from lagbench.selection.sampler import Rule, RuleOn, SoftRule
 
 __all__ = [
     "Rule",
+    "RuleOn",
     "SoftRule",
     "TransitionBias",
     "h_transform",

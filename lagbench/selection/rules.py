@@ -12,7 +12,7 @@ from lagbench.core.names import indices_of
 from lagbench.core.parameters import Share
 from lagbench.core.registry import register
 from lagbench.core.system import Trajectories
-from lagbench.selection.sampler import Rule, SoftRule
+from lagbench.selection.sampler import Rule, RuleOn, SoftRule
 
 Fraction = Annotated[float, Field(ge=0.001, le=1)]
 Variables = Annotated[Sequence[NonNegativeInt | str], Field(min_length=1)]
@@ -31,7 +31,7 @@ def endpoint(
 ) -> Rule:
     """Keep the fraction with the highest or lowest final sum of `variables`, by default the first three."""
     columns, sign = _columns(pilot, variables), 1 if side == "high" else -1
-    return _top(pilot, lambda batch: sign * _final_sum(batch, columns), fraction)
+    return RuleOn(columns, _top(pilot, lambda batch: sign * _final_sum(batch, columns), fraction))
 
 
 @register.selection
@@ -51,7 +51,7 @@ def survival(
         peak: Floats = np.abs(batch.values[:, :, columns].sum(axis=2) - usual).max(axis=1)
         return -peak
 
-    return _top(pilot, closeness, fraction or _USUAL_FRACTION)
+    return RuleOn(columns, _top(pilot, closeness, fraction or _USUAL_FRACTION))
 
 
 @register.selection
@@ -83,7 +83,7 @@ def soft(
         rise: Floats = (1 + np.tanh(strength * (_final_sum(batch, columns) - centre) / scale / 2)) / 2
         return np.minimum(floor + (1 - floor) * rise, 1.0)
 
-    return SoftRule(probability, floor)
+    return SoftRule(RuleOn(columns, probability), floor)
 
 
 def _columns(pilot: Trajectories, variables: Sequence[int | str] | None) -> Ints:

@@ -3,7 +3,8 @@
 import inspect
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from lagbench.core.arrays import Floats, as_floats
 from lagbench.core.dataset import Dataset
 from lagbench.core.errors import InputError
+from lagbench.core.names import indices_of
 from lagbench.core.plugin import Configured
 from lagbench.core.registry import is_registered
 from lagbench.core.seeding import stream
@@ -35,6 +37,25 @@ class SoftRule:
 
     probability: Rule
     floor: float
+
+    def __call__(self, batch: Trajectories) -> ArrayLike:
+        return self.probability(batch)
+
+
+@dataclass(frozen=True)
+class RuleOn:
+    """A rule that says which variables it looks at, so that false edges among them can be counted.
+
+    Parameters
+    ----------
+    variables
+        Their names or positions.
+    probability
+        The rule: for a batch, each trajectory's chance of being kept.
+    """
+
+    variables: Iterable[str | int]
+    probability: Rule
 
     def __call__(self, batch: Trajectories) -> ArrayLike:
         return self.probability(batch)
@@ -78,11 +99,14 @@ class Sample(Batches):
     def thinned(self, every: int) -> Dataset:
         return self._dataset(list(self._kept(self.system.batch_size(self.n_steps), every)))
 
+    @cached_property
+    def _fixed_rule(self) -> Rule | None:
+        return self.selection and _rule(self.selection, self.system, self.n_steps, self.seed)
+
     def _kept(self, size: int, every: int) -> Iterator[Trajectories]:
         system, n_steps, seed = self.system, self.n_steps, self.seed
-        if self.selection is None:
+        if (rule := self._fixed_rule) is None:
             return system.batches(self.n_realizations, n_steps, stream(seed, "noise", 0), size, every)
-        rule = _rule(self.selection, system, n_steps, seed)
         winners = self._select(rule)
         kept = self._correct(winners, rule) if self.arm.startswith("corrected") else (b for b, _ in winners)
         if self.arm.endswith("control"):
@@ -131,7 +155,10 @@ class Sample(Batches):
         self.acceptance_rate = self.acceptance_rate * n_left / self.n_realizations
 
     def _dataset(self, batches: list[Trajectories]) -> Dataset:
-        truth = self.system.truth
+        truth, rule = self.system.truth, self._fixed_rule
+        if isinstance(inner := rule.probability if isinstance(rule, SoftRule) else rule, RuleOn):
+            selected = indices_of(inner.variables, truth.names)
+            truth = replace(truth, selected=np.isin(np.arange(len(truth.names)), selected))
         series = Series([path for batch in batches for path in batch], truth.names)
         if series.has_holes:
             name = series.names[np.argmin(series.observed.all(axis=0))]

@@ -72,13 +72,6 @@ class Raised:
 
 
 @dataclass(frozen=True)
-class Loading:
-    """A process begins or ends importing or compiling, which does not count towards a timeout."""
-
-    busy: bool
-
-
-@dataclass(frozen=True)
 class Audited:
     """An audit event, such as that a file is opened."""
 

@@ -27,7 +27,7 @@ from lagbench.core.plugin import Plugin
 from lagbench.core.seeding import GlobalSeed, latest_global_seed
 from lagbench.core.sent_modules import received_sources
 from lagbench.core.series import Series
-from lagbench.core.timer import untimed
+from lagbench.core.timer import Loading, untimed
 
 START = (
     "import sys; sys.path[0] = sys.argv.pop(1); from lagbench.core.environments.serve import serve; "
@@ -233,7 +233,7 @@ class _Process:
         with ExitStack() as loading:
             while True:
                 match reply := _Unpickler(replies).load():
-                    case messages.Loading(busy):
+                    case Loading(busy):
                         loading.enter_context(untimed()) if busy else loading.close()
                     case messages.Audited(event, arguments):
                         # Whoever watches what this process reads now hears what the method read.

@@ -21,7 +21,7 @@ from lagbench.core.loading import load_function
 from lagbench.core.registry import plugin_from
 from lagbench.core.seeding import seed_torch, set_global_seed
 from lagbench.core.sent_modules import receive_sources, was_sent
-from lagbench.core.timer import Timer
+from lagbench.core.timer import Loading, Timer
 from lagbench.core.type_hints import hint_of
 
 _PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
@@ -77,7 +77,7 @@ class _Server:
         self._function: Any = None
         self._failed_at: TracebackType | None = None
         self._modules = set(sys.modules)
-        self._timer = Timer(lambda busy: self.tell(messages.Loading(busy)))
+        self._timer = Timer(lambda busy: self.tell(Loading(busy)))
         self._timer.after_import["torch"] = seed_torch
         self._timer.install()
         sys.addaudithook(self._hear)

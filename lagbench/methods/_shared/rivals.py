@@ -24,6 +24,11 @@ def windows(series: Series, lags: int, step: int, needed: int) -> Floats:
     return np.asarray(series.values[rows[:, None] - step * np.arange(lags, -1, -1)])
 
 
+def is_unbroken(series: Series, step: int) -> bool:
+    """Whether code that takes one series, and lags of one sample, can have it as it is."""
+    return series.n_realizations == step == 1
+
+
 def in_samples(edges: EdgeScores, step: int) -> EdgeScores:
     """Leave out what is said of single lags, unless a lag is one sample."""
     return edges if step == 1 else replace(edges, lag_scores=None, lag_graph=None, lag_p_values=None)

@@ -12,8 +12,8 @@ from typing import IO
 
 from lagbench.core.environments.remote import was_raised_elsewhere
 from lagbench.core.errors import LagbenchError, NotApplicable, ProcessEnded
-from lagbench.core.timer import Timer
-from lagbench.runner.workers.messages import END_OF_OUTPUT, READY, Failure, Loading, receive, send
+from lagbench.core.timer import Loading, Timer
+from lagbench.runner.workers.messages import END_OF_OUTPUT, READY, Failure, receive, send
 from lagbench.runner.workers.supervisor import exit_code
 
 _PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"

@@ -11,13 +11,6 @@ END_OF_OUTPUT = b"\0lagbench\0"
 
 
 @dataclass(frozen=True)
-class Loading:
-    """The worker begins or ends importing or compiling, which does not count towards a timeout."""
-
-    busy: bool
-
-
-@dataclass(frozen=True)
 class Failure:
     status: str
     reason: str

@@ -17,9 +17,10 @@ import psutil
 
 from lagbench.core.environments import remote
 from lagbench.core.threads import THREADS_VARIABLE
+from lagbench.core.timer import Loading
 from lagbench.results.types import timeout_reason
 from lagbench.runner.workers import supervisor
-from lagbench.runner.workers.messages import END_OF_OUTPUT, READY, Failure, Loading, receive, send
+from lagbench.runner.workers.messages import END_OF_OUTPUT, READY, Failure, receive, send
 from lagbench.runner.workers.pickling import PickledPlugin
 from lagbench.runner.workers.tasks import Reply_co, Task
 
