@@ -26,6 +26,7 @@ from .core.errors import LagbenchWarning as LagbenchWarning
 from .core.errors import NotApplicable as NotApplicable
 from .core.fields import per_pair as per_pair
 from .core.fields import per_variable as per_variable
+from .core.progress import tracked as tracked
 from .core.registry import register as register
 from .core.series import Series as Series
 from .core.system import System as System

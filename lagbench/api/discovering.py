@@ -13,6 +13,7 @@ from lagbench.core.edge_marks import may_be_endpoints
 from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.errors import InputError
 from lagbench.core.option_hints import options_for
+from lagbench.core.progress import showing_progress
 from lagbench.core.resolve import PluginLike, resolve
 from lagbench.core.seeding import stream
 from lagbench.core.series import Series, upright
@@ -32,8 +33,9 @@ def discover(
         from lagbench.suites.entries import method_entry
 
         method = method_entry(method).method
-    configured = resolve("method", method, parameters)
-    return apply_method(configured, _as_series(data, seed), stream(seed, "method"))
+    configured, series = resolve("method", method, parameters), _as_series(data, seed)
+    with showing_progress(configured.plugin.name):
+        return apply_method(configured, series, stream(seed, "method"))
 
 
 def score(

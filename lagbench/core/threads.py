@@ -1,12 +1,13 @@
 """Spreading one call over threads."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
 from lagbench.core.errors import InputError
+from lagbench.core.progress import counted
 
 THREADS_VARIABLE = "LAGBENCH_THREADS"
 
@@ -35,17 +36,22 @@ def thread_count() -> int:
 
 def map_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
     """Apply a function that releases the GIL to each item, keeping their order."""
-    items = list(items)
-    threads = min(thread_count(), len(items)) if len(items) > 1 else 1
-    if threads <= 1:
-        return [function(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(function, items))
+    return list(_mapped(function, list(items)))
 
 
 def map_costly(function: Callable[[_Item], _Result], items: Iterable[_Item], seconds: float) -> list[_Result]:
-    """Use threads only where that pays. `seconds` is a rough figure for all items on one core."""
-    return map_threads(function, items) if seconds > _WORTH_THREADS else [function(item) for item in items]
+    """A method's main loop, on threads where that pays. `seconds` is a rough figure for all on one core."""
+    items = list(items)
+    return list(counted((_mapped if seconds > _WORTH_THREADS else map)(function, items), len(items)))
+
+
+def _mapped(function: Callable[[_Item], _Result], items: list[_Item]) -> Iterator[_Result]:
+    threads = min(thread_count(), len(items)) if len(items) > 1 else 1
+    if threads <= 1:
+        yield from map(function, items)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            yield from pool.map(function, items)
 
 
 def shares(count: int, size: int) -> list[slice]:

@@ -10,9 +10,9 @@ from lagbench.core.errors import TooShort
 from lagbench.core.registry import register
 from lagbench.core.series import Series
 from lagbench.methods._shared.levels import at_common_level
-from lagbench.methods._shared.size_limits import require_at_most
+from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.sources import from_sources
 
-_MAX_VARIABLES = 5_000
 _SHORTEST = 4
 _FEWEST_SEGMENTS = 4
 
@@ -30,7 +30,7 @@ def coherence(series: Series, *, segment: Annotated[int, Field(ge=_SHORTEST)] = 
     realizations are short.
     """
     series = at_common_level(series)
-    require_at_most(series.n_variables, _MAX_VARIABLES, "variables")
+    require_room(series.n_variables)
     typical = int(np.median(np.repeat(series.lengths, series.lengths)))
     length = max(_SHORTEST, min(segment, typical, series.n_samples // _FEWEST_SEGMENTS))
     starts = np.concatenate(
@@ -50,7 +50,7 @@ def coherence(series: Series, *, segment: Annotated[int, Field(ge=_SHORTEST)] = 
     power = np.linalg.norm(spectra, axis=1, keepdims=True)
     # A frequency that holds only rounding error is coherent with nothing.
     spectra /= np.where(power > 1e-9, power, np.inf)
-    total = np.zeros((series.n_variables,) * 2)
-    for band in spectra:
-        total += np.abs(band.conj().T @ band) ** 2
-    return EdgeScores((total + total.T) / (2 * len(spectra))).without_self_edges()
+    total = sum(np.abs(band[:, series.source_mask].conj().T @ band) ** 2 for band in spectra)
+    among = total[:, series.source_mask]
+    total[:, series.source_mask] = (among + among.T) / 2
+    return EdgeScores(from_sources(series, total / len(spectra))).without_self_edges()

@@ -19,6 +19,7 @@ from lagbench.methods._shared.lags import (
 )
 from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.sources import from_sources
 
 
 @register.method(
@@ -39,7 +40,7 @@ def correlation(
     back = np.append(0, past_lags(series, lags, horizon)) if lags else np.array([0])
     require_room(series.n_variables, len(back))
     columns = standard_columns(series)
-    values = np.stack([_at_lag(series, columns, lag) for lag in back], axis=2)
+    values = from_sources(series, np.stack([_at_lag(series, columns, lag) for lag in back], axis=2), 0)
     # Only a variable's past can speak for its self-edge.
     np.fill_diagonal(values[:, :, 0], 0)
     best = strongest(values)
@@ -51,5 +52,6 @@ def _at_lag(series: Series, columns: Floats, lag: int) -> Floats:
     rows = rows_with_context(series, lag)
     require_rows(len(rows), 3, f"a correlation at lag {lag}")
     present = standardize_rows(columns.take(rows, axis=1))
-    past = standardize_rows(columns.take(rows - lag, axis=1)) if lag else present
+    sources = slice(None) if series.sources is None else series.source_mask
+    past = standardize_rows(columns[sources].take(rows - lag, axis=1)) if lag else present[sources]
     return np.clip(cross_products(past, present) / len(rows), -1, 1)

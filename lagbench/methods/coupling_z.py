@@ -14,6 +14,7 @@ from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.neighbours.kd_tree import Tree, lane_table, search_seconds
 from lagbench.methods._shared.neighbours.simd import WIDTH, gap, load, spread, store
 from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.sources import from_sources
 
 
 @register.method(
@@ -33,25 +34,27 @@ def coupling_z(
     require_rows(n, k + 1, f"{k} neighbours")
     require_room(size)
     columns = standard_columns(series)
-    here = columns.take(rows, axis=1)
-    steps = (
-        np.abs(here - columns.take(rows - 1, axis=1)) + np.abs(columns.take(rows + 1, axis=1) - here)
-    ) / 2
-    step_mean, step_variance = steps.mean(axis=1), steps.var(axis=1)
-    sources = lane_table(here)
+    sources, step_mean, step_variance = _sources(columns[series.source_mask], rows)
 
     def into(target: int) -> Floats:
-        tree = Tree(np.stack([columns[target].take(rows + ahead), here[target]]))
+        tree = Tree(np.stack([columns[target].take(rows + ahead), columns[target].take(rows)]))
         sums = np.empty((2, len(sources) * WIDTH))
         _sum_spreads(sources, tree.order, tree.nearest(k)[1], sums)
-        mean, square = sums[:, :size] / n
+        mean, square = sums[:, : len(step_mean)] / n
         variance = np.maximum(square - mean**2 + step_variance, np.finfo(float).eps ** 2)
         return np.asarray((step_mean - mean) / np.sqrt(variance / n))
 
-    seconds = size * (search_seconds(n, 2, k) + size * n * k * 2e-10)
-    return EdgeScores(
-        np.column_stack(map_costly(into, range(size), seconds)), series.names
-    ).without_self_edges()
+    seconds = size * (search_seconds(n, 2, k) + len(step_mean) * n * k * 2e-10)
+    scores = from_sources(series, np.column_stack(map_costly(into, range(size), seconds)))
+    return EdgeScores(scores, series.names).without_self_edges()
+
+
+def _sources(columns: Floats, rows: Ints) -> tuple[Floats, Floats, Floats]:
+    """Their values in lanes, and the mean and variance of δ: the mean step into and out of a sample."""
+    here = columns.take(rows, axis=1)
+    steps = np.abs(here - columns.take(rows - 1, axis=1))
+    steps += np.abs(columns.take(rows + 1, axis=1) - here)
+    return lane_table(here), steps.mean(axis=1) / 2, steps.var(axis=1) / 4
 
 
 @kernel()

@@ -38,13 +38,14 @@ def mutual_information(
     require_room(series.n_variables)
     measure = model_free(estimator, series, k, bins, rng)
     columns, size = measure.columns, series.n_variables
+    # The sources come first, so that each meets all the variables after it.
+    order, n_sources = np.argsort(~series.source_mask, kind="stable"), int(series.source_mask.sum())
 
-    def with_later(variable: int) -> Floats:
-        return measure.information(
-            columns[:, None], np.arange(variable + 1, size), columns[variable], columns[:0]
-        )
+    def with_later(place: int) -> Floats:
+        return measure.information(columns[:, None], order[place + 1 :], columns[order[place]], columns[:0])
 
-    seconds = measure.seconds(series.n_samples, 2) * size * (size - 1) / 2
+    seconds = measure.seconds(series.n_samples, 2) * n_sources * (size - n_sources / 2)
     scores = np.zeros((size, size))
-    scores[np.triu_indices(size, 1)] = np.concatenate(map_costly(with_later, range(size - 1), seconds))
-    return EdgeScores(scores + scores.T, series.names).without_self_edges()
+    for place, found in enumerate(map_costly(with_later, range(min(n_sources, size - 1)), seconds)):
+        scores[order[place], order[place + 1 :]] = scores[order[place + 1 :], order[place]] = found
+    return EdgeScores(scores, series.names).without_self_edges()

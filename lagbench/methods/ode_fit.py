@@ -1,5 +1,6 @@
 """A production–decay equation for each gene."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Annotated
@@ -10,10 +11,13 @@ from pydantic import Field, PositiveInt
 from lagbench.core.arrays import Bools, Floats, Ints
 from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.fields import per_variable
+from lagbench.core.progress import tracked
 from lagbench.core.registry import register
 from lagbench.core.series import Series
-from lagbench.methods._shared.lags import lagged, require_rows, trailing_means
+from lagbench.methods._shared.blas import covariance_of
+from lagbench.methods._shared.lags import require_rows, rows_with_context, trailing_means
 from lagbench.methods._shared.levels import at_common_level
+from lagbench.methods._shared.sources import sources_of
 from lagbench.methods.tree_ensemble import tree_ensemble
 
 # The thresholds, as shares of a variable's range, and the exponents that a Hill function may take.
@@ -50,17 +54,18 @@ def ode_fit(
     The starting state is a mean of `smooth` samples: by default, a third of the automatic horizon.
     """
     series = at_common_level(series)
-    size, horizon, series = series.n_variables, horizon or series.horizon, series.standardized()
-    past = lagged(trailing_means(series, smooth), 1, horizon)[0]
-    present = lagged(series, 1, horizon)[1]
-    require_rows(len(present), 2**max_inputs + 8, "fitting kinetics")
+    size, horizon = series.n_variables, horizon or series.horizon
+    rows = rows_with_context(series, horizon)
+    require_rows(len(rows), 2**max_inputs + 8, "fitting kinetics")
+    series = series.standardized()
     importance = tree_ensemble(series, horizon=horizon, rng=rng).scores
-    levels = _levels(past[:, :, 0])
+    past = trailing_means(series, smooth).values[rows - horizon]
+    levels = _levels(past)
     scores, signs, memory = np.full((size, size), -np.inf), np.zeros((size, size)), np.empty(size)
-    for target in range(size):
-        sources = np.flatnonzero(series.source_mask & (np.arange(size) != target))
+    for target in tracked(range(size)):
+        sources = sources_of(series, target)
         inputs = np.append(sources[np.argsort(-importance[sources, target])[:n_candidates]], target)
-        change = np.array([past[:, target, 0], present[:, target]])
+        change = np.array([past[:, target], series.values[rows, target]])
         hills = _fitted_hills(levels[inputs], change)
         scores[inputs, target], signs[inputs, target], memory[target] = _compare(hills, change, max_inputs)
     rejected = np.isinf(scores)
@@ -79,15 +84,23 @@ def _levels(values: Floats) -> Floats:
 
 def _fitted_hills(levels: Floats, change: Floats) -> Floats:
     """Each input's Hill function, with the shapes fitted one at a time where production is their sum."""
-    powers = (levels[:, None] / _SHAPES[:, :1]) ** _SHAPES[:, 1:]
-    hills: Floats = (powers / (1 + powers)).reshape(-1, levels.shape[1])
-    covariance, options = _covariance(hills, change), np.arange(len(hills)).reshape(len(levels), -1)
+
+    def all_shapes(rows: Ints) -> Floats:
+        return _hill(levels[:, None, rows], _SHAPES).reshape(-1, len(rows))
+
+    covariance = _covariance(all_shapes, change)
+    options = np.arange(len(levels) * len(_SHAPES)).reshape(len(levels), -1)
     chosen = options[:, 0]
     for at in [*range(len(levels))] * 2:
         trials = np.tile(chosen, (len(_SHAPES), 1))
         trials[:, at] = options[at]
         chosen = trials[_log_residual(covariance, trials).argmin()]
-    return hills[chosen]
+    return _hill(levels, _SHAPES[chosen % len(_SHAPES)])
+
+
+def _hill(levels: Floats, shapes: Floats) -> Floats:
+    powers = (levels / shapes[:, :1]) ** shapes[:, 1:]
+    return np.asarray(powers / (1 + powers))
 
 
 def _compare(hills: Floats, change: Floats, max_inputs: int) -> tuple[Floats, Floats, float]:
@@ -95,7 +108,9 @@ def _compare(hills: Floats, change: Floats, max_inputs: int) -> tuple[Floats, Fl
     size, n_rows = hills.shape
     subsets = [part for k in range(max_inputs + 1) for part in combinations(range(size), k)]
     members: Bools = np.array([[at in part for at in range(size)] for part in subsets])
-    covariance = _covariance(np.array([hills[list(part)].prod(axis=0) for part in subsets[1:]]), change)
+    covariance = _covariance(
+        lambda rows: np.array([hills[np.ix_(part, rows)].prod(axis=0) for part in subsets[1:]]), change
+    )
     # An equation has a product term for each subset of its inputs. The first terms are the inputs alone.
     terms, counts = ~(~members @ members[1:].T), members.sum(axis=1)
 
@@ -118,9 +133,12 @@ def _compare(hills: Floats, change: Floats, max_inputs: int) -> tuple[Floats, Fl
     )
 
 
-def _covariance(terms: Floats, change: Floats) -> Floats:
+def _covariance(terms_at: Callable[[Ints], Floats], change: Floats) -> Floats:
     """That of the terms, then of the target before and after."""
-    return np.cov(np.vstack([terms, change])) + _RIDGE * np.eye(len(terms) + 2)
+    covariance = covariance_of(
+        lambda rows: np.vstack([terms_at(rows), change[:, rows]]), np.arange(change.shape[1])
+    )
+    return covariance + _RIDGE * np.eye(len(covariance))
 
 
 def _log_residual(covariance: Floats, columns: Ints) -> Floats:

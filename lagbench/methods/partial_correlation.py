@@ -11,9 +11,10 @@ from lagbench.core.registry import register
 from lagbench.core.series import Series
 from lagbench.methods._shared.lags import require_rows
 from lagbench.methods._shared.levels import at_common_level
-from lagbench.methods._shared.size_limits import require_at_most
+from lagbench.methods._shared.size_limits import FEWER_SOURCES, require_at_most, require_room
+from lagbench.methods._shared.sources import from_sources, n_inputs
 
-_MAX_VARIABLES = 10_000
+_MAX_SOURCES = 10_000
 # Keeps an estimated matrix invertible, and is far below any sampling error.
 _LEAST_SHRINKAGE = 1e-8
 
@@ -28,15 +29,17 @@ _LEAST_SHRINKAGE = 1e-8
 def partial_correlation(
     series: Series, *, shrinkage: Annotated[float, Field(ge=0, lt=1)] | None = None
 ) -> EdgeScores:
-    """Correlate two variables at the same time, given all the others.
+    """Correlate two variables at the same time, given all the other sources.
 
     The correlation matrix is shrunk towards the identity, by Ledoit and Wolf's estimate unless `shrinkage`
     is given, so there may be more variables than samples.
     """
     series = at_common_level(series)
     require_rows(series.n_samples, 4, "a partial correlation")
-    require_at_most(series.n_variables, _MAX_VARIABLES, "variables")
-    values = series.standardized().values
+    require_at_most(n_inputs(series), _MAX_SOURCES, "sources", FEWER_SOURCES)
+    require_room(series.n_variables)
+    standard, sources = series.standardized().values, series.source_mask
+    values = standard.compress(sources, axis=1)
     n_rows, size = values.shape
     correlation, identity = values.T @ values / n_rows, np.eye(size)
     if shrinkage is None:
@@ -50,5 +53,12 @@ def partial_correlation(
         raise NotApplicable("the correlation matrix is singular; leave shrinkage out, or raise it")
     precision = np.linalg.inv(shrunk)
     spread = np.sqrt(np.diag(precision))
-    partial = -(precision + precision.T) / (2 * np.outer(spread, spread))
+    partial = np.empty((size, series.n_variables))
+    partial[:, sources] = -(precision + precision.T) / (2 * np.outer(spread, spread))
+    # Any other variable joins the sources on its own.
+    shared = (1 - shrinkage) * values.T @ standard.compress(~sources, axis=1) / n_rows
+    slopes = precision @ shared
+    left = np.maximum(1 - np.vecdot(shared, slopes, axis=0), _LEAST_SHRINKAGE)
+    partial[:, ~sources] = slopes / np.sqrt(np.outer(spread**2, left) + slopes**2)
+    partial = from_sources(series, partial, 0)
     return EdgeScores(np.abs(partial), signs=partial).without_self_edges()

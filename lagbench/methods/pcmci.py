@@ -1,7 +1,7 @@
 """PCMCI with partial correlations."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -20,8 +20,10 @@ from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.regression.constants import ABSENT
 from lagbench.methods._shared.regression.f_test import f_test, overlap
 from lagbench.methods._shared.regression.lag_table import Gain, LagTable
+from lagbench.methods._shared.sources import in_parts
 
 _LINKS_AT_ONCE = 10_000
+_FEWER_PARENTS = "lower pc_alpha or lags"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,13 +51,20 @@ def pcmci(
 ) -> LaggedLinks:
     """Select parents by the PC algorithm, then test each link given the parents of both its ends."""
     series = at_common_level(series)
-    back = past_lags(series, lags, horizon)
+    back, tests = past_lags(series, lags, horizon), gives_p_values(series, nominal)
+    return in_parts(series, lambda part: _links(part, back, pc_alpha, tests))
+
+
+def _links(series: Series, back: Ints, pc_alpha: float, tests: bool) -> LaggedLinks:
     table = LagTable(series, np.unique([0, *back, *(back[0] + back), *(back[-1] + back)]))
-    size, links = series.n_variables, table.columns(back).ravel()
+    size, lags, links = series.n_variables, len(back), table.columns(back).ravel()
+    allowed = (series.source_mask | np.eye(size, dtype=np.bool_)).repeat(lags, axis=1)
     groups = [np.arange(size)[share] for share in shares(size, max(1, _LINKS_AT_ONCE // len(links)))]
     kept = 3 + pc_alpha * len(links) / 2
     seconds = size * len(links) * (3e-7 + kept**3 * 3e-10)
-    chosen = map_costly(lambda targets: _select_parents(table, links, targets, pc_alpha), groups, seconds)
+    chosen = map_costly(
+        lambda targets: _select_parents(table, links, targets, allowed[targets], pc_alpha), groups, seconds
+    )
     ranked, counts = (np.concatenate(part) for part in zip(*chosen, strict=True))
     ranked = ranked[:, : counts.max()]
     valid = np.arange(ranked.shape[1]) < counts[:, None]
@@ -66,18 +75,19 @@ def pcmci(
     shifted = shifted.reshape(len(links), parents.shape[1])
 
     def test_links(targets: Ints) -> Gain:
-        conditions = np.hstack(
-            [parents[targets].repeat(len(links), axis=0), np.tile(shifted, (len(targets), 1))]
-        )
-        return table.gain(conditions, np.tile(links, len(targets))[:, None], targets.repeat(len(links)))
+        place, link = np.nonzero(allowed[targets])
+        conditions = np.hstack([parents[targets[place]], shifted[link]])
+        return table.gain(conditions, links[link, None], targets[place])
 
-    tested = zip(*map_costly(test_links, groups, seconds), strict=True)
-    gain = Gain(*(np.concatenate(part).reshape(size, size, lags).swapaxes(0, 1) for part in tested))
-    require_rows(
-        len(table.rows), len(table.rows) - int(gain.freedom.min()) + 1, "conditioning on the parents"
-    )
+    def by_link(parts: tuple[Any, ...], untested: float) -> Any:
+        whole = np.full(allowed.shape, untested, parts[0].dtype)
+        whole[allowed] = np.concatenate(parts).ravel()
+        return whole.reshape(size, size, lags).swapaxes(0, 1)
+
+    n_rows = len(table.rows)
+    gain = Gain(*map(by_link, zip(*map_costly(test_links, groups, seconds), strict=True), (0, 1, 0, n_rows)))
+    require_rows(n_rows, n_rows - int(gain.freedom.min()) + 1, "conditioning on the parents", _FEWER_PARENTS)
     inflation: Floats | float = 1.0
-    tests = gives_p_values(series, nominal)
     if tests and back[0] > 1:
         errors = np.array([table.residuals(target, own[own != ABSENT]) for target, own in enumerate(parents)])
         inflation = overlap(errors[:, None], errors, table.rows, back[0])[0][..., None]
@@ -99,14 +109,15 @@ def pcmci(
     )
 
 
-def _select_parents(table: LagTable, links: Ints, targets: Ints, alpha: float) -> tuple[Ints, Ints]:
+def _select_parents(
+    table: LagTable, links: Ints, targets: Ints, allowed: Bools, alpha: float
+) -> tuple[Ints, Ints]:
     """The PC stage. Per target: the places in `links`, strongest first, and how many of them are parents."""
-    ranked = np.tile(np.arange(len(links)), (len(targets), 1))
-    weakest = np.full(ranked.shape, np.inf)
-    counts = np.full(len(targets), len(links))
+    ranked, counts = np.argsort(~allowed, kind="stable"), allowed.sum(axis=1)
+    weakest = np.where(np.arange(len(links)) < counts[:, None], np.inf, -1)
     level = 0
     while level < (width := counts.max()):
-        require_rows(len(table.rows), level + 3, "conditioning on the parents")
+        require_rows(len(table.rows), level + 3, "conditioning on the parents", _FEWER_PARENTS)
         owner, place = np.nonzero((np.arange(width) < counts[:, None]) & (counts > level)[:, None])
         others = np.arange(level) + (np.arange(level) >= place[:, None])
         gain = table.gain(

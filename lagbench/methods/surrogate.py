@@ -11,6 +11,7 @@ from lagbench.core.arrays import Floats
 from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.errors import NotApplicable
 from lagbench.core.parameters import PluginOf
+from lagbench.core.progress import tracked
 from lagbench.core.registry import register
 from lagbench.core.resolve import PluginLike, resolve
 from lagbench.core.series import Series
@@ -55,7 +56,7 @@ def surrogate(
     reached = np.ones_like(threshold)
     size = series.n_variables
     batches = np.eye(size, dtype=np.bool_)[series.source_mask] if separately else np.ones((1, size), np.bool_)
-    for _ in range(n):
+    for _ in tracked(range(n)):
         values = np.empty_like(series.values)
         for rows in stacks:
             values[rows] = change(series.values[rows], rng)

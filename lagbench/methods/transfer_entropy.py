@@ -12,12 +12,14 @@ from lagbench.core.registry import register
 from lagbench.core.series import Series
 from lagbench.core.threads import map_costly
 from lagbench.methods._shared.blas import serial_blas
+from lagbench.methods._shared.calibration import gives_p_values
 from lagbench.methods._shared.information import Bins, Estimator, EstimatorName, model_free
 from lagbench.methods._shared.information.embedding import embedded_entropies
 from lagbench.methods._shared.information.ksg import ResidualKsg
 from lagbench.methods._shared.lags import past_lags, rows_with_context
 from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.sources import in_parts
 from lagbench.methods.granger import linear_test
 
 _CONDITIONAL_LAGS = 3
@@ -60,9 +62,8 @@ def transfer_entropy(
     """
     series = at_common_level(series)
     if estimator == "gaussian":
-        edges, gain = linear_test(series, history or 1, conditional, horizon, nominal)
-        nats = np.log1p(gain.explained / gain.residual) / 2
-        return replace(edges, scores=nats, lag_scores=None, lag_p_values=None).without_self_edges()
+        tests = gives_p_values(series, nominal)
+        return in_parts(series, lambda part: _gaussian(part, history or 1, conditional, horizon, tests))
     back = past_lags(series, history or (_affordable_lags(series, horizon) if conditional else 1), horizon)
     rows = rows_with_context(series, back[-1])
     require_room(series.n_variables)
@@ -98,6 +99,14 @@ def transfer_entropy(
             into, range(series.n_variables), seconds * len(allowed) * (series.n_variables - 1)
         )
     return EdgeScores(np.column_stack(columns), series.names)
+
+
+def _gaussian(
+    series: Series, history: int, conditional: bool, horizon: int | None, tests: bool
+) -> EdgeScores:
+    edges, gain = linear_test(series, history, conditional, horizon, tests)
+    nats = np.log1p(gain.explained / gain.residual) / 2
+    return replace(edges, scores=nats, lag_scores=None, lag_p_values=None).without_self_edges()
 
 
 def _affordable_lags(series: Series, horizon: int | None) -> int:

@@ -1,5 +1,6 @@
 """GENIE3, and its dynamic form."""
 
+from itertools import product
 from math import isqrt
 from typing import Annotated, Literal
 
@@ -13,8 +14,10 @@ from lagbench.core.series import Series
 from lagbench.core.threads import map_costly
 from lagbench.methods._shared.extra_trees import importances
 from lagbench.methods._shared.lag_order import Lags, chosen_lags
-from lagbench.methods._shared.lags import lagged, require_rows
+from lagbench.methods._shared.lags import past_lags, require_rows, rows_with_context
 from lagbench.methods._shared.levels import at_common_level
+from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.sources import n_inputs
 
 _Form = Literal["dynamic", "lagged", "static"]
 
@@ -52,11 +55,15 @@ def tree_ensemble(
     if form == "auto":
         form = _AUTOMATIC_FORMS[series.clock]
     static = form == "static"
-    lags = 1 if static else chosen_lags(series, lags, horizon, _AFFORDABLE_COLUMNS // series.n_variables)
-    past, present = (series.values[:, :, None], series.values) if static else lagged(series, lags, horizon)
-    n_rows, size, depth = past.shape
+    lags = 1 if static else chosen_lags(series, lags, horizon, _AFFORDABLE_COLUMNS // n_inputs(series))
+    back = np.zeros(1, np.int64) if static else past_lags(series, lags, horizon)
+    rows, size, depth = rows_with_context(series, back[-1]), series.n_variables, len(back)
+    n_rows = len(rows)
     require_rows(n_rows, 2 * depth + 4, "growing trees")
-    features = np.ascontiguousarray(past.reshape(n_rows, -1).T)
+    require_room(size)
+    features = np.empty((size * depth, n_rows))
+    for feature, (column, lag) in zip(features, product(series.values.T, back), strict=True):
+        feature[:] = column[rows - lag]
     widest = (int(series.source_mask.sum()) + 1) * depth
     n_tried = min(widest, n_tried or max(_FEWEST_TRIED, isqrt(widest)))
     streams = rng.spawn(size)
@@ -64,10 +71,13 @@ def tree_ensemble(
     def explained(target: int) -> Floats:
         usable = series.source_mask.copy()
         usable[target] = not static
-        response = present[:, target] - present[:, target].mean()
+        response = series.values[rows, target]
+        response -= response.mean()
         if form == "dynamic":
-            own = past[:, target] - past[:, target].mean(axis=0)
+            own = features[target * depth : (target + 1) * depth].T.copy()
+            own -= own.mean(axis=0)
             response -= own @ np.linalg.lstsq(own, response)[0]
+            del own
         columns = np.flatnonzero(np.repeat(usable, depth))
         smallest = min(min_split, max(2, n_rows // 8))
         removed = importances(features, columns, response, n_trees, n_tried, smallest, streams[target])

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from lagbench.core.progress import new_bar
 from lagbench.results.types import FAILURES
 
 _LOG_SECONDS = 60
@@ -15,19 +16,8 @@ def progress_bar(title: str, total: int, shown: bool) -> Iterator[Callable[[str 
     if not shown or not total:
         yield lambda _: None
         return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.TextColumn(title),
-        progress.BarColumn(bar_width=30),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("{task.description}", style="red"),
-    )
     failed, logged_at = 0, time.monotonic()
-    with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
+    with new_bar(title) as bar:
         task = bar.add_task("", total=total)
 
         def advance(status: str | None) -> None:

@@ -4,13 +4,15 @@ from typing import Annotated
 
 import numpy as np
 
-from lagbench.core.arrays import Bools, Floats, off_diagonal
+from lagbench.core.arrays import Bools, Floats, Ints, off_diagonal
 from lagbench.core.errors import InputError, NotApplicable
 from lagbench.core.limits import MAX_VALUES
 from lagbench.core.parameters import PluginOf
 from lagbench.core.plugin import Configured
+from lagbench.core.progress import tracked
 from lagbench.core.resolve import PluginLike, resolve
 from lagbench.core.series import Series
+from lagbench.methods._shared.blas import covariance_of
 from lagbench.methods._shared.lags import require_rows, rows_with_context
 from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.size_limits import require_at_most
@@ -31,10 +33,12 @@ class Experiment:
             raise NotApplicable("the simulator runs in true time, and this series is in pseudotime")
         size, lengths, horizon = series.n_variables, series.lengths, horizon or series.horizon
         self._present = rows_with_context(series, horizon + lags - 1)
-        self._past = self._present - horizon - np.arange(lags)[:, None]
+        self._back = horizon + np.arange(lags)
         require_rows(len(self._present), size * (lags + 1) + 4, "the summaries")
         n_values = n_simulations * len(lengths) * int(lengths.max()) * size
-        require_at_most(n_values, MAX_VALUES, "simulated values")
+        require_at_most(
+            n_values, MAX_VALUES, "simulated values", "keep fewer samples, or simulate less often"
+        )
         self._seen = np.arange(lengths.max()) < lengths[:, None]
         self.pairs = off_diagonal(size) & series.source_mask[:, None]
         self.observed = self._summaries(at_common_level(series).standardized().values)
@@ -46,7 +50,7 @@ class Experiment:
 
         A generator that takes no graph, or was given one, draws its own, and its variables are shuffled.
         """
-        simulations = [self._simulate_one(chances, rng) for _ in range(count)]
+        simulations = [self._simulate_one(chances, rng) for _ in tracked(range(count))]
         edges, summaries = (np.array(part) for part in zip(*simulations, strict=True))
         if edges.all() or not edges.any():
             raise NotApplicable(
@@ -82,14 +86,17 @@ class Experiment:
         """Sizes of correlations and partial correlations, which no change of units or sign affects."""
         size = values.shape[1]
         centred = np.subtract(values.T, values.mean(axis=0)[:, None], order="C")
-        past = centred.take(self._past, axis=1).transpose(1, 0, 2).reshape(-1, len(self._present))
-        table = np.concatenate([past, past[:size] ** 2, centred.take(self._present, axis=1)])
-        table -= table.mean(axis=1, keepdims=True)
-        gram = table @ table.T
+        n_past = size * len(self._back)
+
+        def table(rows: Ints) -> Floats:
+            past = np.concatenate([centred.take(rows - lag, axis=1) for lag in self._back])
+            return np.concatenate([past, past[:size] ** 2, centred.take(rows, axis=1)])
+
+        gram = covariance_of(table, self._present)
         spread = np.sqrt(gram.diagonal()) + 1e-100
         gram = gram / np.outer(spread, spread) + _RIDGE * np.eye(len(gram))
-        linear, noise = _partial_squares(gram, len(past), size)
-        curved = _partial_squares(gram, len(past) + size, size)[0][-size:]
+        linear, noise = _partial_squares(gram, n_past, size)
+        curved = _partial_squares(gram, n_past + size, size)[0][-size:]
         linear = linear.reshape(-1, size, size).sum(axis=0)
         squares = gram[:, -size:] ** 2
         own = np.broadcast_to(squares[:size].diagonal(), (size, size))

@@ -4,7 +4,7 @@ numpy and scipy each bring a pool of spinning BLAS threads. Between short calls 
 any other busy process, which can cost far more than they gain, and they make the rounding vary by machine.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from lagbench.core.arrays import Floats
+from lagbench.core.arrays import Floats, Ints
 from lagbench.core.threads import map_threads, shares
 
 _PRODUCTS_PER_THREAD = 2 * 10**7
 _MOST_SHARES = 8
+_ROWS_AT_ONCE = 16_384
 
 _lock = Lock()
 _found: list[list[tuple[Any, int]]] = []
@@ -57,3 +58,14 @@ def cross_products(left: Floats, right: Floats) -> Floats:
     for part in others:
         total += part
     return np.asarray(total)
+
+
+def covariance_of(columns_at: Callable[[Ints], Floats], rows: Ints) -> Floats:
+    """The covariance of `columns_at(rows)[column, row]`, which is made for a few rows at a time."""
+    origin, totals, products = None, np.zeros(1), np.zeros((1, 1))
+    for share in shares(len(rows), _ROWS_AT_ONCE):
+        columns = columns_at(rows[share])
+        origin = columns.mean(axis=1, keepdims=True) if origin is None else origin
+        columns = columns - origin
+        totals, products = totals + columns.sum(axis=1), products + columns @ columns.T
+    return (products - np.outer(totals, totals) / len(rows)) / len(rows)

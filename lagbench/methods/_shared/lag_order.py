@@ -9,6 +9,7 @@ from lagbench.core.series import Series
 from lagbench.methods._shared.blas import serial_blas
 from lagbench.methods._shared.lags import past_lags
 from lagbench.methods._shared.regression.lag_table import LagTable
+from lagbench.methods._shared.sources import representatives
 
 Lags = PositiveInt | Literal["auto"]
 
@@ -19,7 +20,7 @@ def chosen_lags(series: Series, lags: Lags, horizon: int | None, most: int = _LO
     """`auto` is the best order of a linear fit, cut to the `most` that a method can afford."""
     if lags != "auto":
         return lags
-    return min(_best_order(series, horizon), most) if most > 1 else 1
+    return min(_best_order(representatives(series), horizon), most) if most > 1 else 1
 
 
 @serial_blas()

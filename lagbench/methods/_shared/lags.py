@@ -20,10 +20,11 @@ def require_steps(series: Series, steps: int) -> None:
         )
 
 
-def require_rows(rows: int, needed: int, purpose: str) -> None:
+def require_rows(rows: int, needed: int, purpose: str, remedy: str = "") -> None:
     if rows < needed:
         raise TooShort(
             f"the series is too short for {purpose}: that needs {needed} usable samples; got {rows}"
+            + (remedy and f", so {remedy}")
         )
 
 

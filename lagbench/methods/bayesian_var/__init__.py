@@ -7,19 +7,21 @@ from pydantic import Field, PositiveInt
 from scipy.special import expit, logit
 
 from lagbench.core.arrays import Floats, Ints
+from lagbench.core.progress import tracked
 from lagbench.core.registry import register
 from lagbench.core.series import Series
+from lagbench.methods._shared.blas import serial_blas
 from lagbench.methods._shared.graph_posterior import Density, GraphPosterior, prior_density
 from lagbench.methods._shared.lag_order import Lags, chosen_lags
 from lagbench.methods._shared.lags import past_lags, require_rows
 from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.regression.lag_table import LagTable
-from lagbench.methods._shared.size_limits import require_at_most
+from lagbench.methods._shared.size_limits import FEWER_SOURCES, require_at_most, require_room
+from lagbench.methods._shared.sources import in_parts, n_inputs, sources_of
 from lagbench.methods.bayesian_var.parent_sets import parent_posterior
 
-_MAX_COLUMNS = 300
-_MAX_TABLE = 3_000
-_MAX_DRAWN = 200_000_000
+_MAX_COLUMNS, _AFFORDABLE_COLUMNS = 2_000, 300
+_MAX_DRAWN = 100_000_000
 # The least noise that a standardised variable is taken to have, so that exact laws keep a finite evidence.
 _LEAST_VARIANCE = 1e-6
 
@@ -45,12 +47,20 @@ def bayesian_var(
     each variable is measured in units of its own noise. Scores are log posterior odds.
     """
     series = at_common_level(series)
-    size = series.n_variables
-    lags = chosen_lags(series, lags, horizon, _MAX_COLUMNS // size)
-    require_at_most(int(series.source_mask.sum()) * lags, _MAX_COLUMNS, "sources × lags")
-    require_at_most(size * lags, _MAX_TABLE, "variables × lags")
-    require_at_most(size * size * n_draws, _MAX_DRAWN, "pairs × draws")
-    back = past_lags(series, lags, horizon)
+    order = chosen_lags(series, lags, horizon, _AFFORDABLE_COLUMNS // n_inputs(series))
+    require_at_most(int(series.source_mask.sum()) * order, _MAX_COLUMNS, "sources × lags", FEWER_SOURCES)
+    require_room(series.n_variables)
+    back, prior = past_lags(series, order, horizon), logit(prior_density(series, density))
+    n_kept = min(n_draws, max(1, _MAX_DRAWN // series.n_variables**2))
+    kept = np.arange(n_kept) * n_draws // n_kept
+    return in_parts(series, lambda part: _posterior(part, back, prior, scale, n_draws, kept, rng))
+
+
+@serial_blas()
+def _posterior(
+    series: Series, back: Ints, prior: float, scale: float, n_draws: int, kept: Ints, rng: np.random.Generator
+) -> GraphPosterior:
+    size, lags = series.n_variables, len(back)
     table = LagTable(series, np.append(0, back))
     require_rows(len(table.rows), lags + 4, "these lags")
     dof, gram, past = len(table.rows) - lags - 1, table.covariance * len(table.rows), table.columns(back)
@@ -64,11 +74,10 @@ def bayesian_var(
         return left
 
     noise = np.sqrt([given_own_past(target, np.arange(0)).item() / dof for target in range(size)])
-    prior = logit(prior_density(series, density))
     odds, signs = np.full((size, size), -np.inf), np.zeros((size, size))
-    draws = np.zeros((size, size, n_draws), dtype=np.bool_)
-    for target in range(size):
-        sources = np.flatnonzero(series.source_mask & (np.arange(size) != target))
+    draws = np.zeros((size, size, len(kept)), dtype=np.bool_)
+    for target in tracked(range(size)):
+        sources = sources_of(series, target)
         units = np.append(np.repeat(scale / noise[sources], lags), 1 / noise[target])
         ridged = given_own_past(target, sources) * np.outer(units, units)
         ridged[:-1, :-1] += np.eye(len(units) - 1)
@@ -76,5 +85,5 @@ def bayesian_var(
             np.linalg.solve(ridged[:-1, :-1], ridged[:-1, -1]).reshape(-1, lags).sum(axis=1)
         )
         odds[sources, target], drawn = parent_posterior(ridged, lags, float(dof), prior, n_draws, rng)
-        draws[sources, target] = drawn.T
+        draws[sources, target] = drawn[kept].T
     return GraphPosterior(odds, probabilities=expit(odds), graph=odds > 0, signs=signs, draws=draws)

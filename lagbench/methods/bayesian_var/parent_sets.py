@@ -71,20 +71,48 @@ def _gray_code_evidence(gram: Floats, width: int, dof: float, n_sets: int) -> Fl
 
 @kernel()
 def _gibbs_odds(gram: Floats, width: int, dof: float, prior: float, thresholds: Floats) -> Floats:
-    """Each candidate's log odds given the others, at each sweep. It is in where they pass the threshold."""
-    odds = np.zeros(thresholds.shape)
-    inside = np.zeros(thresholds.shape[1])
+    """Each candidate's log odds given the others, at each sweep. It is in where they pass the threshold.
+
+    Of the swept matrix only some rows are kept, those of the response and of the columns that are in, and
+    each candidate's own block. So a change costs parents × candidates, and not candidates squared.
+    """
+    last, swept = len(gram) - 1, gram.copy()
+    odds, inside = np.zeros(thresholds.shape), np.zeros(last + 1, np.bool_)
     trial = np.zeros((width + 1, width + 1))
     for sweep in range(len(odds)):
-        for candidate in range(len(inside)):
-            first = candidate * width
+        for candidate in range(odds.shape[1]):
+            first, was_in = candidate * width, inside[candidate * width]
             for row in range(width + 1):
-                for column in range(width + 1):
-                    trial[row, column] = gram[
-                        first + row if row < width else -1, first + column if column < width else -1
+                for column in range(row + 1):
+                    trial[row, column] = trial[column, row] = swept[
+                        first + row if row < width else last, first + column if column < width else last
                     ]
-            odds[sweep, candidate] = prior + (1 - 2 * inside[candidate]) * _toggle(trial, 0, width, dof)
-            if (odds[sweep, candidate] > thresholds[sweep, candidate]) != inside[candidate]:
-                _toggle(gram, first, width, dof)
-                inside[candidate] = 1 - inside[candidate]
+            odds[sweep, candidate] = prior + (1 - 2 * was_in) * _toggle(trial, 0, width, dof)
+            if (odds[sweep, candidate] > thresholds[sweep, candidate]) != was_in:
+                for column in range(first, first + width):
+                    _sweep_kept(gram, swept, inside, column, width)
     return odds
+
+
+@kernel()
+def _sweep_kept(gram: Floats, swept: Floats, inside: Bools, column: int, width: int) -> None:
+    last, line = len(gram) - 1, swept[column]
+    if not inside[column]:
+        for other in range(last + 1):
+            line[other] = 0.0 if inside[other] else gram[column, other]
+        for row in range(last):
+            if inside[row]:
+                for other in range(last + 1):
+                    line[other] -= gram[column, row] * swept[row, other]
+    pivot, sign = line[column], -1 if inside[column] else 1
+    for row in range(last + 1):
+        if row != column:
+            factor, is_kept = line[row] / pivot, inside[row] or row == last
+            start = 0 if is_kept else row - row % width
+            for other in range(start, last + 1 if is_kept else start + width):
+                swept[row, other] -= factor * line[other]
+            if is_kept or start == column - column % width:
+                swept[row, column] = sign * factor
+    for other in range(last + 1):
+        line[other] *= sign / pivot
+    line[column], inside[column] = -1 / pivot, not inside[column]

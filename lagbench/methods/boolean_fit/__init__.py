@@ -11,14 +11,14 @@ from pydantic import Field, PositiveInt
 from lagbench.core.arrays import Floats, Ints
 from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.fields import per_variable
+from lagbench.core.progress import tracked
 from lagbench.core.registry import register
 from lagbench.core.series import Series
 from lagbench.methods._shared.lags import lagged, require_rows, trailing_means
 from lagbench.methods._shared.levels import at_common_level
-from lagbench.methods._shared.size_limits import require_at_most
+from lagbench.methods._shared.size_limits import require_room
 from lagbench.methods.boolean_fit.monotone_rules import rule_text, unate_rules
 
-_MAX_VARIABLES = 5_000
 _SHORTLIST = 10
 
 
@@ -49,7 +49,7 @@ def boolean_fit(
     """
     series = at_common_level(series)
     size = series.n_variables
-    require_at_most(size, _MAX_VARIABLES, "variables")
+    require_room(size)
     binary = series.with_values(_binarised(series.standardized().values))
     past = lagged(trailing_means(binary, smooth), 1, horizon)[0] > 0.5
     present = lagged(binary, 1, horizon)[1]
@@ -60,7 +60,7 @@ def boolean_fit(
     visits = np.bincount(state_of.ravel())
     scores, signs = np.full((size, size), -np.inf), np.zeros((size, size))
     rules = np.empty(size, dtype=object)
-    for target in range(size):
+    for target in tracked(range(size)):
         ends_on = np.bincount(state_of.ravel(), present[:, target]).astype(np.int64)
         allowed = np.flatnonzero(series.source_mask | (np.arange(size) == target))
         cost = np.log(2 * len(allowed)) + np.log(len(present)) / 2

@@ -18,6 +18,7 @@ from lagbench.methods._shared.lags import past_lags, require_rows, rows_with_con
 from lagbench.methods._shared.levels import at_common_level
 from lagbench.methods._shared.neighbours.kd_tree import lane_table, search_seconds
 from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.sources import from_sources
 from lagbench.methods.ccm.cross_map import Embedding
 
 _SIMPLEX_DIMENSIONS = range(2, 9)
@@ -64,18 +65,21 @@ def ccm(
         libraries = 2
     sizes = _library_sizes(libraries, embedder.fewest_vectors(max(dimensions)), max(counts))
     require_room(size, len(sizes))
-    values, seed = lane_table(embedder.columns), rng.integers(2**63)
+    values, seed = lane_table(embedder.columns[series.source_mask]), rng.integers(2**63)
+    n_sources = int(series.source_mask.sum())
 
     def into(target: int) -> Floats:
         embedding = embedder.embed(target, dimensions[target], embedder.rows(dimensions[target]))
         if libraries is None:
-            return embedding.skill(values)[:size, None]
-        return embedding.curve(values, sizes, samples, np.random.default_rng(seed))[:size]
+            return embedding.skill(values)[:n_sources, None]
+        return embedding.curve(values, sizes, samples, np.random.default_rng(seed))[:n_sources]
 
     once = sum(
-        search_seconds(n, e, e + 1) + size * n * e * 2e-10 for n, e in zip(counts, dimensions, strict=True)
+        search_seconds(n, e, e + 1) + n_sources * n * e * 2e-10
+        for n, e in zip(counts, dimensions, strict=True)
     )
     curve = np.stack(map_costly(into, targets, once * (1 + samples * (len(sizes) - 1) / 2)), axis=1)
+    curve = from_sources(series, curve, 0)
     curve[targets, targets] = np.nan
     return CrossMap(
         curve[..., -1] - (curve[..., 0] if score == "convergence" else 0),

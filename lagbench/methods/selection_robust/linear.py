@@ -7,7 +7,7 @@ import numpy as np
 
 from lagbench.core.arrays import Bools, Floats
 from lagbench.methods._shared.lags import require_rows
-from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.size_limits import FEWER_SOURCES, require_room
 from lagbench.methods.selection_robust.transitions import Transitions
 
 _ROWS_PER_COLUMN = 100
@@ -31,7 +31,9 @@ def linear_test(moves: Transitions, sources: Bools) -> LinearTest:
     """Each pair is given the past and the present of the sources, and the target's own past."""
     size, n_rows, width = len(sources), len(moves.rows), 2 * min(sources.sum() + 1, len(sources))
     require_room(size, 2)
-    require_rows(n_rows, width + len(moves.bounds) + 1, f"fitting both steps of {width // 2} variables")
+    require_rows(
+        n_rows, width + len(moves.bounds) + 1, f"fitting both steps of {width // 2} variables", FEWER_SOURCES
+    )
     n_stages = np.clip(n_rows // (_ROWS_PER_COLUMN * width), 1, _MOST_STAGES)
     middles = (moves.bounds[:-1] + moves.bounds[1:]) // 2
     firsts = np.unique(middles * n_stages // n_rows, return_index=True)[1]

@@ -9,10 +9,10 @@ FREEDOM = _DEGREE**2
 
 
 def rank_polynomials(values: Floats) -> Floats:
-    """`[variable, degree, row]`: Legendre polynomials of the ranks, centred and of unit length."""
+    """`[variable, degree, row]`: Legendre polynomials of the ranks in each row, centred, of length 1."""
     from scipy.stats import rankdata
 
-    ranks = (2 * rankdata(values.T, axis=1) - 1) / len(values) - 1
+    ranks = (2 * rankdata(values, axis=1) - 1) / values.shape[1] - 1
     features = np.polynomial.legendre.legvander(ranks, _DEGREE)[:, :, 1:].transpose(0, 2, 1).copy()
     features -= features.mean(axis=2, keepdims=True)
     return np.asarray(features / (np.linalg.norm(features, axis=2, keepdims=True) + 1e-9))

@@ -16,6 +16,7 @@ methods.__path__ = [str(Path(__path__[0], "methods"))]
 from lagbench.core.edge_scores import EdgeScores  # noqa: E402
 from lagbench.core.errors import InputError, LagbenchError, LagbenchWarning, NotApplicable  # noqa: E402
 from lagbench.core.fields import per_pair, per_variable  # noqa: E402
+from lagbench.core.progress import tracked  # noqa: E402
 from lagbench.core.registry import register  # noqa: E402
 from lagbench.core.series import Series  # noqa: E402
 from lagbench.core.truth import Truth  # noqa: E402
@@ -33,6 +34,7 @@ __all__ = [
     "per_pair",
     "per_variable",
     "register",
+    "tracked",
 ]
 
 

@@ -6,11 +6,13 @@ from scipy.special import digamma
 from lagbench.core.arrays import Floats, Ints
 from lagbench.core.compiled import kernel
 from lagbench.core.series import Series
+from lagbench.core.threads import shares
 from lagbench.methods._shared.lags import require_rows, standard_columns
 from lagbench.methods._shared.neighbours.kd_tree import Tree, aligned, padded, search_seconds
 from lagbench.methods._shared.neighbours.simd import WIDTH, count_less, gap, larger, load, spread
 
 _JITTER = 1e-10
+_VALUES_AT_ONCE = 10_000
 _CONDITION_SCALE = 0.6
 # Rounding error is not blown up to look like a signal.
 _LEAST_RESIDUAL = 1e-6
@@ -63,11 +65,15 @@ class ResidualKsg(Ksg):
         size = len(target)
         require_rows(size, self.k + 1, f"{self.k} neighbours")
         basis = np.linalg.qr(np.vstack([np.ones(size), given]).T).Q
-        rows = np.vstack([target, candidates[sources].reshape(-1, size)])
-        rows -= rows @ basis @ basis.T
-        rows /= np.maximum(rows.std(axis=1, keepdims=True), _LEAST_RESIDUAL)
-        left = rows[1:].reshape(len(sources), candidates.shape[1], size)
-        return super().information(left, np.arange(len(sources)), rows[0], _CONDITION_SCALE * given)
+
+        def left(rows: Floats) -> Floats:
+            rows = rows - rows @ basis @ basis.T
+            return np.asarray(rows / np.maximum(rows.std(axis=-1, keepdims=True), _LEAST_RESIDUAL))
+
+        estimate, fixed = super().information, (left(target), _CONDITION_SCALE * given)
+        parts = (sources[share] for share in shares(len(sources), max(1, _VALUES_AT_ONCE // size)))
+        found = [estimate(left(candidates[part]), np.arange(len(part)), *fixed) for part in parts]
+        return np.concatenate([np.empty(0), *found])
 
 
 def _table(columns: Floats, spare: int = 0) -> Floats:

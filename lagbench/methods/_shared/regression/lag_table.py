@@ -6,7 +6,7 @@ samples themselves, by orthogonalisation.
 
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -17,7 +17,7 @@ from lagbench.core.threads import map_threads, shares
 from lagbench.methods._shared.blas import cross_products
 from lagbench.methods._shared.lags import rows_with_context, standard_columns
 from lagbench.methods._shared.regression.constants import NEARLY_SINGULAR, NOISE_FREE, RIDGE
-from lagbench.methods._shared.size_limits import require_room
+from lagbench.methods._shared.size_limits import FEWER_SOURCES, require_room
 
 _TESTS_PER_THREAD = 10_000
 _ROWS_AT_ONCE = 2048
@@ -40,12 +40,18 @@ class LagTable:
     """Every variable at the given rising lags. Variable v at `lags[k]` is column `k * n_variables + v`."""
 
     def __init__(self, series: Series, lags: Ints) -> None:
-        require_room(series.n_variables, len(lags) ** 2)
+        require_room(series.n_variables, len(lags) ** 2, FEWER_SOURCES)
         self.lags = lags
         self.n_variables = series.n_variables
         self.rows = rows_with_context(series, lags[-1])
         self.values = standard_columns(series)
         self.covariance = _covariance(self.values, self.rows, lags.tolist())
+
+    def of_variables(self, variables: Ints) -> "LagTable":
+        part, columns = object.__new__(LagTable), self.columns(self.lags)[variables].T.ravel()
+        part.lags, part.n_variables, part.rows = self.lags, len(variables), self.rows
+        part.values, part.covariance = self.values[variables], self.covariance[np.ix_(columns, columns)]
+        return part
 
     def columns(self, lags: Ints) -> Ints:
         """The column numbers `[variable, k]` of some of the lags."""
@@ -78,7 +84,7 @@ class LagTable:
         def fit(share: slice) -> None:
             job = tests[share], fits[share], sizes[share]
             if not fit_each(self.covariance, np.empty((0, 0)), *job):
-                fit_each(self.covariance, self._condensed, *job)
+                fit_each(self.covariance, self.condensed, *job)
 
         map_threads(fit, shares(len(tests), _TESTS_PER_THREAD))
         return Gain(fits[:, 0], np.maximum(fits[:, 1], NOISE_FREE), fits[:, 2:], len(self.rows) - sizes)
@@ -97,13 +103,13 @@ class LagTable:
             if min(residual.min(), 1 / np.vecdot(whitener, whitener).max()) > NEARLY_SINGULAR:
                 return whitener, loadings, residual
         order = np.roll(np.arange(len(self.covariance)), -size)
-        design = self._condensed[order].T
+        design = self.condensed[order].T
         root = np.asarray(np.linalg.qr(np.vstack([design, np.sqrt(RIDGE) * np.eye(len(order))]), mode="r"))
         residual = np.maximum(np.square(root[-size:, -size:]).sum(axis=0), NOISE_FREE)
         return lapack.dtrtri(root[:-size, :-size])[0], root[:-size, -size:], residual
 
     @cached_property
-    def _condensed(self) -> Floats:
+    def condensed(self) -> Floats:
         """The columns, rotated into no more rows than there are columns. Their products are `covariance`."""
         size = len(self.covariance)
         root = np.empty((0, size + 1))
@@ -113,31 +119,6 @@ class LagTable:
             part = np.vstack([np.ones(len(rows)), *(self.values[:, rows - lag] for lag in self.lags)])
             root = np.asarray(np.linalg.qr(np.vstack([root, part.T]), mode="r"))
         return np.ascontiguousarray(root[1:, 1:].T / np.sqrt(len(self.rows)))
-
-
-def add_one_block(table: LagTable) -> Gain:
-    """`[source, target]`: add the source's past to the target's own. The table starts with lag 0."""
-    past = table.columns(table.lags[1:])
-    size = len(past)
-    targets, sources = np.nonzero(~np.eye(size, dtype=np.bool_))
-    gain = table.gain(past[targets], past[sources], targets)
-    square: list[Any] = [np.ones((size, size, *part.shape[1:]), part.dtype) for part in gain]
-    for whole, part in zip(square, gain, strict=True):
-        whole[sources, targets] = part
-    return Gain(*square)
-
-
-def drop_one_block(table: LagTable) -> Gain:
-    """`[source, target]`: add the source's past to that of all others. The table starts with lag 0."""
-    size, width = table.n_variables, len(table.lags) - 1
-    whitener, loadings, residual = table.whitener()
-    blocks = whitener.reshape(width, size, -1).transpose(1, 0, 2)
-    coefficients = (whitener @ loadings).reshape(width, size, size).transpose(1, 0, 2)
-    roots = np.asarray(np.linalg.qr(blocks.mT, mode="r")).mT
-    explained = np.square(np.linalg.inv(roots) @ coefficients).sum(axis=1)
-    parts = coefficients / np.sqrt(np.vecdot(roots, roots))[..., None]
-    freedom = np.full((size, size), len(table.rows) - size * width - 1)
-    return Gain(explained, np.broadcast_to(residual, (size, size)), parts.transpose(0, 2, 1), freedom)
 
 
 def _covariance(values: Floats, rows: Ints, lags: list[int]) -> Floats:
