@@ -57,9 +57,10 @@ def race(benchmark, request, monkeypatch):
     """`race(job, ours, {"peer": function}, goal=ratio)` returns our result and a dict of the peers'.
 
     A goal that is one number is for the first peer; a dict gives it by peer. `threads` is for our side.
+    `peer_share` is the part of the job that the peers are given.
     """
 
-    def run(job, ours, peers=None, goal=None, threads=1):
+    def run(job, ours, peers=None, goal=None, threads=1, peer_share=1):
         peers = peers or {}
         goals = goal if isinstance(goal, dict) else dict.fromkeys(list(peers)[:1], goal)
         monkeypatch.setenv(THREADS_VARIABLE, str(threads))
@@ -75,6 +76,7 @@ def race(benchmark, request, monkeypatch):
         for name, peer in peers.items():
             with threadpool_limits(1):
                 theirs, results[name] = best_time(peer)
+            theirs /= peer_share
             benchmark.extra_info[name] = theirs
             rows.append(Row(job, seconds, name, theirs, goals.get(name)))
         request.config.stash.setdefault(ROWS, []).extend(rows or [Row(job, seconds)])

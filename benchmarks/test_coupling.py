@@ -110,3 +110,29 @@ def test_beeline_table():
         ("Mean", table.mean(0)),
     ]:
         row(name, scores)
+
+
+def cells(n_genes, n_cells, n_regulators):
+    """Regulators that switch along two lineages, and genes that follow three of them each."""
+    rng = np.random.default_rng(0)
+    values = 0.6 * rng.normal(size=(n_cells, n_genes))
+    times = np.tile(np.linspace(0, 1, n_cells // 2), 2)[:, None]
+    values[:, :n_regulators] += np.tanh(8 * (times - rng.random(n_regulators)))
+    for gene in range(n_regulators, n_genes):
+        values[:, gene] += np.tanh(values[:, rng.integers(n_regulators, size=3)] @ rng.normal(size=3))
+    names = [f"g{gene}" for gene in range(n_genes)]
+    return lb.Series(np.split(values, 2), names, "pseudotime", sources=names[:n_regulators])
+
+
+@pytest.mark.filterwarnings("ignore::lagbench.LagbenchWarning")
+def test_speed_on_single_cells(race):
+    series = cells(1200, 2500, 150)
+    # GRNBoost2 fits each target apart, so it gets an eighth of them, and its time is multiplied.
+    some = series.take_variables(range(150))
+    race(
+        "coupling, 1,200 genes × 2,500 cells, 150 regulators",
+        lambda: lb.discover("coupling", series),
+        {"GRNBoost2": lambda: lb.discover("grnboost2", some)},
+        goal=30,
+        peer_share=1 / 8,
+    )

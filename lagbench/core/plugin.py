@@ -40,11 +40,30 @@ KINDS = {
 class Traits:
     """What a plug-in declares about itself.
 
-    For a method: what it `assumes`, whether it is `directed`, its `paper`, whether it is a `control` that
-    real methods must beat, the grid that it offers to `tune`, and whether it `accepts` "holes" (NaN) and
-    "snapshots" (samples in no order). For a metric: which value is `best`, its lowest and highest value as
-    `bounds` (None for an open end), and what a `guess` scores if tied scores alone have no value: a number,
-    or "density" for the share of pairs that are edges. For a selection: its `arms`.
+    Parameters
+    ----------
+    assumes, paper
+        What a method takes for granted, and where it was published.
+    accepts
+        Whether a method takes "holes" (NaN) and "snapshots" (samples in no order) as they are.
+    directed
+        False if a method's scores are symmetric.
+    control
+        A baseline that real methods must beat.
+    ours
+        The method is by those who made the benchmark.
+    developed_on
+        The data on which a method's form or defaults were chosen.
+    departs
+        How a method differs from its paper.
+    tune
+        The grid that a method offers for tuning.
+    best, bounds
+        Which value of a metric is best, and its lowest and highest value, with None for an open end.
+    guess
+        What a guess scores if tied scores alone have no value: a number, or "density" for the share of edges.
+    arms
+        The arms that a selection offers.
     """
 
     assumes: Sequence[str] = ()
@@ -52,6 +71,9 @@ class Traits:
     directed: bool = True
     paper: str = ""
     control: bool = False
+    ours: bool = False
+    developed_on: str = ""
+    departs: str = ""
     tune: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     best: Literal["high", "low"] | float = "high"
     bounds: Bounds = (None, None)

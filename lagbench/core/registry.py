@@ -33,6 +33,9 @@ class _Declared(TypedDict, total=False):
     directed: bool
     paper: str
     control: bool
+    ours: bool
+    developed_on: str
+    departs: str
     tune: Mapping[str, Sequence[Any]]
     best: Literal["high", "low"] | float
     bounds: Bounds

@@ -32,6 +32,7 @@ class ForestPosterior(EdgeScores):
 @register.method(
     assumes=["the simulator's model", "true time"],
     paper="Pudlo et al. (2016), Bioinformatics 32:859",
+    departs="It classifies each pair of variables, where the paper chooses among whole models.",
     tune={"lags": [1, 2, 3]},
 )
 def abc_forest(

@@ -18,6 +18,8 @@ from lagbench.methods._shared.rivals import in_samples, is_unbroken, step_of, wi
 @register.method(
     assumes=["stationary", "no hidden causes"],
     paper="Tank et al. (2022), IEEE TPAMI 44:4267",
+    departs="The authors' penalty is scaled to standardised data, after their own value did badly on "
+    "one scored data set.",
     tune={"lam": [0.002, 0.02, 0.1, 0.3]},
 )
 def cmlp(

@@ -50,7 +50,9 @@ def coherence(series: Series, *, segment: Annotated[int, Field(ge=_SHORTEST)] = 
     power = np.linalg.norm(spectra, axis=1, keepdims=True)
     # A frequency that holds only rounding error is coherent with nothing.
     spectra /= np.where(power > 1e-9, power, np.inf)
-    total = sum(np.abs(band[:, series.source_mask].conj().T @ band) ** 2 for band in spectra)
+    total = np.zeros((series.source_mask.sum(), series.n_variables))
+    for band in spectra:
+        total += np.abs(band[:, series.source_mask].conj().T @ band) ** 2
     among = total[:, series.source_mask]
     total[:, series.source_mask] = (among + among.T) / 2
-    return EdgeScores(from_sources(series, total / len(spectra))).without_self_edges()
+    return EdgeScores(from_sources(series.source_mask, total / len(spectra))).without_self_edges()

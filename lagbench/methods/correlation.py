@@ -40,7 +40,9 @@ def correlation(
     back = np.append(0, past_lags(series, lags, horizon)) if lags else np.array([0])
     require_room(series.n_variables, len(back))
     columns = standard_columns(series)
-    values = from_sources(series, np.stack([_at_lag(series, columns, lag) for lag in back], axis=2), 0)
+    values = from_sources(
+        series.source_mask, np.stack([_at_lag(series, columns, lag) for lag in back], axis=2), 0
+    )
     # Only a variable's past can speak for its self-edge.
     np.fill_diagonal(values[:, :, 0], 0)
     best = strongest(values)

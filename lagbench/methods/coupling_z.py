@@ -20,6 +20,7 @@ from lagbench.methods._shared.sources import from_sources
 @register.method(
     assumes=["pairwise", "deterministic", "no hidden causes"],
     paper='Wolf (2016), "Causality in branching time series", a talk',
+    departs="The talk gives no neighbourhood and no distance, so those are our reading.",
     tune={"k": [3, 5, 10, 20]},
 )
 def coupling_z(
@@ -45,7 +46,7 @@ def coupling_z(
         return np.asarray((step_mean - mean) / np.sqrt(variance / n))
 
     seconds = size * (search_seconds(n, 2, k) + len(step_mean) * n * k * 2e-10)
-    scores = from_sources(series, np.column_stack(map_costly(into, range(size), seconds)))
+    scores = from_sources(series.source_mask, np.column_stack(map_costly(into, range(size), seconds)))
     return EdgeScores(scores, series.names).without_self_edges()
 
 

@@ -18,6 +18,7 @@ from lagbench.methods._shared.rivals import in_samples, step_of, windows
 @register.method(
     assumes=["linear", "stationary", "no hidden causes"],
     paper="Pamfil et al. (2020), AISTATS",
+    departs="Its penalties are 0.05 and its threshold 0.01, as in common use. causalnex has 0.1 and 0.",
     tune={"lags": [1, 3], "lambda_w": [0.05, 0.1], "lambda_a": [0.01, 0.05, 0.1]},
 )
 def dynotears(

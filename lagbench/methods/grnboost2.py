@@ -23,6 +23,7 @@ _FEWEST_ROWS = 10
     assumes=["no hidden causes"],
     accepts=["snapshots"],
     paper="Moerman et al. (2019), Bioinformatics 35:2159",
+    departs="In true time it predicts from the past, and not from the same sample as published.",
     tune={"lagged": [False, True]},
 )
 def grnboost2(

@@ -35,6 +35,8 @@ class FittedKinetics(EdgeScores):
 @register.method(
     assumes=["Hill kinetics", "no hidden causes"],
     paper="Ocone et al. (2015), Bioinformatics 31:i89",
+    departs="Production is held fixed over a step and BIC compares the equations. The paper "
+    "integrates whole trajectories and samples their parameters.",
     tune={"n_candidates": [4, 6, 8], "smooth": [None, 4]},
 )
 def ode_fit(
@@ -109,7 +111,8 @@ def _compare(hills: Floats, change: Floats, max_inputs: int) -> tuple[Floats, Fl
     subsets = [part for k in range(max_inputs + 1) for part in combinations(range(size), k)]
     members: Bools = np.array([[at in part for at in range(size)] for part in subsets])
     covariance = _covariance(
-        lambda rows: np.array([hills[np.ix_(part, rows)].prod(axis=0) for part in subsets[1:]]), change
+        lambda rows: np.array([hills[np.array(part)[:, None], rows].prod(axis=0) for part in subsets[1:]]),
+        change,
     )
     # An equation has a product term for each subset of its inputs. The first terms are the inputs alone.
     terms, counts = ~(~members @ members[1:].T), members.sum(axis=1)

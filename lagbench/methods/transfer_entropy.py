@@ -28,6 +28,8 @@ _CONDITIONAL_LAGS = 3
 @register.method(
     assumes=["pairwise", "stationary", "no hidden causes"],
     paper="Schreiber (2000), Physical Review Letters 85:461",
+    developed_on="The conditional form's defaults were chosen on the tuning seeds of nine scenarios of "
+    "standard.",
     tune={"history": [1, 2], "k": [4, 16, 32]},
 )
 def transfer_entropy(

@@ -31,6 +31,8 @@ _SECONDS_PER_CUT_AND_ROW = 2e-8
     assumes=["no hidden causes"],
     accepts=["snapshots"],
     paper="Huynh-Thu and Geurts (2018), Scientific Reports 8:3384",
+    departs="Scores are shares of a target's variance. dynGENIE3 scales each target's importances to "
+    "sum to 1, and takes the decay from the data's range.",
     tune={"form": ["dynamic", "lagged", "static"], "lags": ["auto", 1]},
 )
 def tree_ensemble(

@@ -51,6 +51,9 @@ class MethodInfo:
     chosen: dict[str, str] = field(default_factory=dict)
     simulator: str | None = None
     published_on: str | None = None
+    ours: bool = False
+    developed_on: str = ""
+    departs: str = ""
 
 
 @dataclass(frozen=True)

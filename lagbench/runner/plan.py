@@ -275,6 +275,9 @@ class _Planner:
             traits.paper,
             traits.control,
             simulator=next(simulators, None),
+            ours=traits.ours,
+            developed_on=traits.developed_on,
+            departs=traits.departs,
         )
         return PlannedMethod(
             info, self._setting(entry, entry.method), tuple(self._setting(entry, each) for each in grid)

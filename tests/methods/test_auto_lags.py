@@ -11,11 +11,9 @@ def test_an_edge_at_a_long_lag_is_found_by_default(name):
     assert tuple(lb.discover(name, x).to_frame().iloc[0, :2]) == ("x1", "x3")
 
 
-def test_the_automatic_lags_stay_within_a_methods_range():
+def test_the_automatic_lags_stay_within_what_a_method_can_afford():
     x = np.random.default_rng(0).normal(size=(1500, 70))
     for t in range(5, len(x)):
         x[t] += 0.9 * np.roll(x[t - 5], 1)
-    with pytest.raises(lb.NotApplicable):
-        lb.discover("bayesian_var", x, lags=5)
     assert lb.discover("granger", x).lag_scores.shape[2] == 6
-    assert lb.discover("bayesian_var", x, n_draws=1).probabilities is not None
+    assert lb.discover("timino", x, instantaneous=False).lag_scores.shape[2] <= 3

@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from importlib import import_module
 from itertools import combinations
 from pathlib import Path
 
@@ -10,17 +10,14 @@ from scipy import stats
 from sklearn.linear_model import Ridge
 
 import lagbench as lb
-from lagbench.methods.coupling.additive_fit import (
-    _FIXED_OWN_RIDGE,
-    _FIXED_RIDGE,
-    _LEAST_RELEVANCE,
-    _ROUNDS,
-    relevance,
-)
-from lagbench.methods.coupling.p_values import _zero_mean_test
-from lagbench.methods.coupling.state_pairs import time_pairs, within_bulk
-from lagbench.methods.coupling.switch_sets import _RIDGE, gate_evidence
+from lagbench.methods.coupling import lagged_fit
+from lagbench.methods.coupling.cell_views import View
+from lagbench.methods.coupling.same_step import _normal_scores, _skew_z
+from lagbench.methods.coupling.state_pairs import StatePairs
+from lagbench.methods.coupling.switch_sets import _PRICE, _RIDGE, _SHARPNESS, switch_evidence
 
+# The package has a function of that name.
+p_values = import_module("lagbench.methods.coupling.p_values")
 SHAPES = ["linear", "cyclic", "bifurcating", "trifurcating", "converging"]
 
 
@@ -33,32 +30,83 @@ def circuits(seeds, **settings):
     return [lb.generate("circuit", seed=seed, shape=SHAPES[seed % 5], **observed) for seed in seeds]
 
 
-def test_evidence_equals_refitting_without_each_source():
-    view = replace(time_pairs(lb.generate("nonlinear_var", n_nodes=4).series, 1, None, 3), true_time=False)
-    got = relevance(view, np.ones(4, dtype=bool), 20).evidence
+def test_the_bayes_factors_are_those_of_normal_priors():
+    rng = np.random.default_rng(0)
+    design, response = rng.normal(size=(30, 4)), rng.normal(size=30)
+    odds, squares = lagged_fit._kinds(design.T @ design, (response @ design)[:, None], 3)
+    for size, got, mean_squares in zip(lagged_fit._SIZES, odds, squares, strict=True):
+        used = design[:, :3]
+        with_effect = stats.multivariate_normal(cov=np.eye(30) + size * used @ used.T).logpdf(response)
+        assert got == pytest.approx(with_effect - stats.norm.logpdf(response).sum())
+        spread = np.linalg.inv(used.T @ used + np.eye(3) / size)
+        assert_allclose(mean_squares, [*((spread @ used.T @ response) ** 2 + spread.diagonal()), 0])
 
-    def fit(kept, ridges):
-        design = view.earlier[kept].reshape(3 * len(kept), -1).T
-        penalty = np.diag(np.repeat(np.sqrt(ridges[kept] * len(design)), 3))
-        slopes, loss, *_ = np.linalg.lstsq(
-            np.vstack([design, penalty]), np.r_[view.later[3], np.zeros(len(penalty))]
-        )
-        return slopes.reshape(-1, 3), loss[0]
 
-    ridges = np.r_[np.full(3, _FIXED_RIDGE), _FIXED_OWN_RIDGE]
-    for _ in range(_ROUNDS):
-        sizes = np.square(fit([0, 1, 2, 3], ridges)[0][:3]).sum(axis=1)
-        ridges[:3] = _FIXED_RIDGE / (sizes / sizes.max() + _LEAST_RELEVANCE)
-    losses = [fit([other for other in range(4) if other != source], ridges)[1] for source in range(3)]
-    assert_allclose(got[:3, 3], losses / fit([0, 1, 2, 3], ridges)[1] - 1, rtol=1e-6)
+def test_the_innovations_are_the_noise_that_drove_the_system():
+    noise = np.random.default_rng(0).normal(size=(3000, 3))
+    x = noise.copy()
+    for t in range(1, len(x)):
+        x[t] += 0.5 * x[t - 1] + [0, 2 * np.cos(x[t - 1, 0]), 0.7 * x[t - 1, 1]]
+    left = lagged_fit.LaggedFit(StatePairs(lb.Series(x), np.array([1]), 5), 2).innovations()
+    assert np.corrcoef(left, noise[1:].T).diagonal(3).min() > 0.98
 
 
 def test_the_block_test_is_students_for_one_term_and_uniform_for_several():
+    def test(sums, n_linear):
+        return p_values._zero_mean_test(sums.sum(axis=2), sums @ sums.mT, sums.shape[2], n_linear)
+
     sums = np.random.default_rng(0).normal(size=(4000, 4, 12))
-    assert_allclose(
-        _zero_mean_test(sums[:, :1], 1, 1.0), stats.ttest_1samp(sums[:, 0], 0, axis=1).pvalue, rtol=1e-6
-    )
-    assert stats.kstest(_zero_mean_test(sums, 2, 1.0), "uniform").pvalue > 0.01
+    assert_allclose(test(sums[:, :1], 1), stats.ttest_1samp(sums[:, 0], 0, axis=1).pvalue, rtol=1e-6)
+    assert stats.kstest(test(sums, 2), "uniform").pvalue > 0.01
+
+
+def test_stretches_of_a_long_series_keep_level_and_power(monkeypatch):
+    monkeypatch.setattr(p_values, "_SHORTEST_STRETCH", 500)
+    monkeypatch.setattr(p_values, "_VALUES_AT_ONCE", 1)
+    datasets = [lb.generate("var", seed=seed, n_steps=2100) for seed in range(5)]
+    assert 0.02 < measured("coupling", datasets, "false_positive_rate").mean() < 0.09
+    assert measured("coupling", datasets, "power").mean() > 0.95
+
+
+def test_the_data_decide_how_much_the_same_step_counts():
+    settled = [
+        lb.generate("settled[dt=4]", seed=seed, n_steps=1500, observe="sensor[every=5]") for seed in range(6)
+    ]
+    assert np.mean([lb.discover("coupling", data).same_step_share for data in settled]) > 0.6
+    assert measured("coupling", settled, "skill").mean() > measured("granger", settled, "skill").mean() + 0.1
+    assert lb.discover("coupling", lb.generate("var")).same_step_share < 0.05
+
+
+@pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, 1)])
+def test_skew_gives_the_direction_within_a_step(signs):
+    x = np.random.default_rng(0).exponential(size=(500, 3))
+    x[:, 0] += 0.8 * x[:, 1]
+    x[:, :2] *= signs
+    edges = lb.discover("coupling", x)
+    assert edges.scores[1, 0] == np.nanmax(edges.scores) > 2 * edges.scores[0, 1]
+    assert edges.signs[1, 0] == signs[0] * signs[1]
+
+
+def test_without_skew_its_z_is_no_wider_than_normal():
+    rng = np.random.default_rng(0)
+    z = [_skew_z(np.array([[1, 0], [0.6, 0.8]]) @ rng.normal(size=(2, 300)))[0, 1] for _ in range(300)]
+    assert abs(np.mean(z)) < 0.2
+    assert np.std(z) < 1.1
+
+
+def test_tied_values_share_a_normal_score():
+    values = np.random.default_rng(0).poisson(2, 50).astype(float)
+    assert_allclose(_normal_scores(values), stats.norm.ppf(stats.rankdata(values) / 51))
+
+
+@pytest.mark.parametrize("clock", ["time", "pseudotime"])
+def test_many_targets_find_their_one_source_among_a_few(clock):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(300, 160))
+    values[:, 15:] += values[:, np.arange(145) % 15]
+    series = lb.Series(values, clock=clock, sources=[f"x{at}" for at in range(15)])
+    scores = lb.discover("coupling", series, nominal=True).scores
+    assert (scores[:15, 15:].argmax(axis=0) == np.arange(145) % 15).mean() > 0.9
 
 
 def test_it_finds_the_non_monotone_couplings_that_granger_misses():
@@ -73,7 +121,7 @@ def test_it_finds_the_non_monotone_couplings_that_granger_misses():
 
 
 def test_direct_edges_rank_above_indirect_ones_and_above_decoys():
-    datasets = circuits(range(5), decoys=3)
+    datasets = circuits(range(10), decoys=3)
     assert measured("coupling", datasets, "direct_auroc").mean() > 0.85
     assert measured("coupling", datasets, "sign_accuracy").mean() > 0.9
     wins = []
@@ -119,22 +167,22 @@ def test_beeline_networks(public_data):
 
 
 def test_gates_equal_fitting_each_set_on_its_own():
-    view = time_pairs(lb.generate("nonlinear_var", n_nodes=4).series, 1, None, 1)
-    got = gate_evidence(view, [np.delete(np.arange(4), target) for target in range(4)], sharpness=7, price=2)
-    switches = within_bulk(view.earlier[:, 0])
-    for _ in range(2):
-        switches = 3 * switches**2 - 2 * switches**3
+    rng = np.random.default_rng(0)
+    switches = rng.uniform(-0.5, 0.5, (3, 200))
+    target = stats.zscore(switches[0] * switches[1] + switches[0] + rng.normal(size=200))
+    view = View(switches, np.tile(target, (4, 1)))
+    got = switch_evidence([view], np.tile(np.arange(3), (4, 1)), np.arange(4) < 3)[0, 3]
     weights = {(): 1.0}
     for chosen in (chosen for size in (1, 2, 3) for chosen in combinations(range(3), size)):
-        inputs = list(switches[list(chosen)] - 0.5)
+        inputs = list(switches[list(chosen)])
         design = np.transpose([*inputs, *(a * b for a, b in combinations(inputs, 2))])
-        fit = Ridge(_RIDGE * len(design)).fit(design, view.later[3])
-        left = 1 - fit.score(design, view.later[3]) + _RIDGE * fit.coef_ @ fit.coef_
-        weights[chosen] = left**-7 * np.exp(-2 * len(chosen))
+        fit = Ridge(_RIDGE * len(design)).fit(design, target)
+        left = 1 - fit.score(design, target) + _RIDGE * fit.coef_ @ fit.coef_
+        weights[chosen] = left**-_SHARPNESS * np.exp(-_PRICE * len(chosen))
     without = [
         sum(weight for chosen, weight in weights.items() if source not in chosen) for source in range(3)
     ]
-    assert_allclose(got[:3, 3], np.log(sum(weights.values()) / np.array(without)) / 7, rtol=1e-6)
+    assert_allclose(got, np.log(sum(weights.values()) / np.array(without)) / _SHARPNESS, rtol=1e-6)
 
 
 def fixed_series(clock):

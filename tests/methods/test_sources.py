@@ -58,7 +58,9 @@ def test_a_pairwise_method_scores_a_source_as_before(method):
     np.testing.assert_allclose(named[series.source_mask], free[series.source_mask], rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("method", ["granger", "granger[horizon=3]", "pcmci", "bayesian_var", "timino"])
+@pytest.mark.parametrize(
+    "method", ["granger", "granger[horizon=3]", "pcmci", "bayesian_var", "timino", "coupling"]
+)
 def test_parts_join_to_the_whole_answer(method, monkeypatch):
     series = series_of(30)
     whole = lb.discover(method, series)

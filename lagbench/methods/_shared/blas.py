@@ -18,7 +18,7 @@ from lagbench.core.threads import map_threads, shares
 
 _PRODUCTS_PER_THREAD = 2 * 10**7
 _MOST_SHARES = 8
-_ROWS_AT_ONCE = 16_384
+_VALUES_AT_ONCE, _FEWEST_ROWS_AT_ONCE = 2_000_000, 1024
 
 _lock = Lock()
 _found: list[list[tuple[Any, int]]] = []
@@ -60,12 +60,21 @@ def cross_products(left: Floats, right: Floats) -> Floats:
     return np.asarray(total)
 
 
-def covariance_of(columns_at: Callable[[Ints], Floats], rows: Ints) -> Floats:
-    """The covariance of `columns_at(rows)[column, row]`, which is made for a few rows at a time."""
+def row_runs(n_rows: int, n_columns: int) -> list[slice]:
+    """Runs of rows that are short enough to hold so many columns for."""
+    return shares(n_rows, max(_FEWEST_ROWS_AT_ONCE, _VALUES_AT_ONCE // n_columns))
+
+
+def covariance_of(
+    columns_at: Callable[[Ints], Floats], rows: Ints, some: Ints | slice = slice(None)
+) -> Floats:
+    """The covariance of `some` columns with all. `columns_at(rows)` makes a fresh `[column, row]`."""
     origin, totals, products = None, np.zeros(1), np.zeros((1, 1))
-    for share in shares(len(rows), _ROWS_AT_ONCE):
-        columns = columns_at(rows[share])
+    few = len(rows) <= _FEWEST_ROWS_AT_ONCE
+    for run in row_runs(len(rows), 1 if few else len(columns_at(rows[:1]))):
+        columns = columns_at(rows[run])
         origin = columns.mean(axis=1, keepdims=True) if origin is None else origin
-        columns = columns - origin
-        totals, products = totals + columns.sum(axis=1), products + columns @ columns.T
-    return (products - np.outer(totals, totals) / len(rows)) / len(rows)
+        columns -= origin
+        totals, products = totals + columns.sum(axis=1), products + columns[some] @ columns.T
+    products -= np.outer(totals[some], totals / len(rows))
+    return products / len(rows)

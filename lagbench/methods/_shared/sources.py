@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lagbench.core.arrays import Ints
+from lagbench.core.arrays import Bools, Ints
 from lagbench.core.edge_scores import EdgeScores
 from lagbench.core.fields import marked_arrays
 from lagbench.core.progress import tracked
@@ -30,12 +30,12 @@ def sources_of(series: Series, target: int) -> Ints:
     return np.asarray(sources[sources != target])
 
 
-def from_sources(series: Series, rows: NDArray[Any], absent: Any = -np.inf) -> NDArray[Any]:
+def from_sources(sources: Bools, rows: NDArray[Any], absent: Any = -np.inf) -> NDArray[Any]:
     """Lay an array with a row for each source out over all variables."""
-    if len(rows) == series.n_variables:
+    if sources.all():
         return rows
-    whole = np.full((series.n_variables, *rows.shape[1:]), absent, rows.dtype)
-    whole[series.source_mask] = rows
+    whole = np.full((len(sources), *rows.shape[1:]), absent, rows.dtype)
+    whole[sources] = rows
     return whole
 
 

@@ -80,7 +80,7 @@ def _gibbs_odds(gram: Floats, width: int, dof: float, prior: float, thresholds: 
     odds, inside = np.zeros(thresholds.shape), np.zeros(last + 1, np.bool_)
     trial = np.zeros((width + 1, width + 1))
     for sweep in range(len(odds)):
-        for candidate in range(odds.shape[1]):
+        for candidate in range(thresholds.shape[1]):
             first, was_in = candidate * width, inside[candidate * width]
             for row in range(width + 1):
                 for column in range(row + 1):

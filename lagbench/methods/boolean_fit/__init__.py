@@ -32,6 +32,7 @@ class BooleanRules(EdgeScores):
 @register.method(
     assumes=["on or off", "monotone", "no hidden causes"],
     paper="Moignard et al. (2015), Nature Biotechnology 33:269",
+    departs="Rules are compared by likelihood, where the paper asks for strict consistency.",
     tune={"max_inputs": [2, 3, 4], "smooth": [None, 3]},
 )
 def boolean_fit(

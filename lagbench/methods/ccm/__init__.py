@@ -79,7 +79,7 @@ def ccm(
         for n, e in zip(counts, dimensions, strict=True)
     )
     curve = np.stack(map_costly(into, targets, once * (1 + samples * (len(sizes) - 1) / 2)), axis=1)
-    curve = from_sources(series, curve, 0)
+    curve = from_sources(series.source_mask, curve, 0)
     curve[targets, targets] = np.nan
     return CrossMap(
         curve[..., -1] - (curve[..., 0] if score == "convergence" else 0),

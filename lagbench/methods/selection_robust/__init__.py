@@ -25,6 +25,8 @@ _EVEN_ODDS = 4.0
 @register.method(
     assumes=["linear", "one lag", "independent noise", "no hidden causes"],
     paper="after Doob's h-transform, and Liang and Qin (2000), JRSS B 62:773",
+    ours=True,
+    developed_on="Other seeds of the selection scenarios, and selected autoregressions.",
     tune={"horizon": [None, 1, 2]},
 )
 @serial_blas()

@@ -47,12 +47,13 @@ def linear_test(moves: Transitions, sources: Bools) -> LinearTest:
         sums[:, sources] += freedom * np.arctanh(partial.clip(_RIDGE - 1, 1 - _RIDGE))
         total += freedom
     sums[:, np.arange(size), np.arange(size)] = 0
-    return LinearTest(*sums / np.sqrt(total), overlap / total * (1 - _RIDGE))
+    edge, same_step = sums / np.sqrt(total)
+    return LinearTest(edge, same_step, overlap / total * (1 - _RIDGE))
 
 
 def precision_of(states: Floats) -> Floats:
     """The inverse covariance of centred `states[move, column]`."""
-    return np.linalg.inv(states.T @ states / len(states) + _RIDGE * np.eye(states.shape[1]))
+    return np.asarray(np.linalg.inv(states.T @ states / len(states) + _RIDGE * np.eye(states.shape[1])))
 
 
 def _partial_correlations(moves: Transitions, sources: Bools) -> Floats:

@@ -21,7 +21,7 @@ def suspects_of(moves: Transitions, test: LinearTest, sources: Bools) -> Ints:
     of_states = partial * np.sqrt(len(moves.rows) * (1 - memory) / (1 + memory))
     strongest = np.maximum(np.abs(of_states), np.abs(test.same_step[np.ix_(inside, inside)])).max(axis=1)
     ranked = np.argsort(-strongest)[:_MOST_SUSPECTS]
-    return inside[ranked[strongest[ranked] > -ndtri(_LEVEL / len(inside) ** 2)]]
+    return np.asarray(inside[ranked[strongest[ranked] > -ndtri(_LEVEL / len(inside) ** 2)]])
 
 
 def causes_of(suspects: Ints, test: LinearTest, sources: Bools) -> Ints:

@@ -39,6 +39,8 @@ class StructuralModel(EdgeScores):
 @register.method(
     assumes=["additive noise", "stationary", "no hidden causes"],
     paper="Peters, Janzing and Schölkopf (2013), NIPS",
+    departs="Lagged edges may form cycles, independence is tested on polynomials of the ranks, and it"
+    " goes on where the paper's algorithm would stop undecided.",
     tune={"lags": ["auto", 1, 2], "instantaneous": [True, False]},
 )
 @serial_blas()

@@ -49,7 +49,7 @@ class Design:
         return cls(columns, covariance + _RIDGE * np.eye(len(samples)), samples, len(rows))
 
     def inverse(self, columns: Ints) -> Floats:
-        return np.linalg.inv(self.covariance[np.ix_(columns, columns)])
+        return np.asarray(np.linalg.inv(self.covariance[np.ix_(columns, columns)]))
 
     def mean_log_noise(self) -> float:
         """The unbiased log variance that is left of a present value given all other inputs."""
