@@ -6,6 +6,7 @@ from . import observation as observation
 from . import plot as plot
 from . import selection as selection
 from . import testing as testing
+from .api.diagnosing import diagnose as diagnose
 from .api.discovering import discover as discover
 from .api.discovering import score as score
 from .api.exporting import export as export
@@ -32,6 +33,7 @@ from .core.series import Series as Series
 from .core.system import System as System
 from .core.system import Trajectories as Trajectories
 from .core.truth import Truth as Truth
+from .diagnosis.report import Diagnosis as Diagnosis
 from .methods import lagged as lagged
 from .methods import node_distributions as node_distributions
 from .results.types import Results as Results

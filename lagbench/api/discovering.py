@@ -33,7 +33,7 @@ def discover(
         from lagbench.suites.entries import method_entry
 
         method = method_entry(method).method
-    configured, series = resolve("method", method, parameters), _as_series(data, seed)
+    configured, series = resolve("method", method, parameters), as_series(data, seed)
     with showing_progress(configured.plugin.name):
         return apply_method(configured, series, stream(seed, "method"))
 
@@ -86,7 +86,7 @@ def score(
     )
 
 
-def _as_series(data: Any, seed: int) -> Series:
+def as_series(data: Any, seed: int) -> Series:
     if isinstance(data, Series):
         return data
     if isinstance(data, Dataset):

@@ -23,6 +23,7 @@ _COMMANDS = (
     "list",
     "generate",
     "discover",
+    "diagnose",
     "score",
     "export",
     "merge",

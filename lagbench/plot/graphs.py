@@ -43,6 +43,8 @@ _LOOKS = {
     "found": (BLUE, _SOLID),
     "false": (VERMILION, _DASHED),
     "missed": (GREY, _DOTTED),
+    "survives": (BLUE, _SOLID),
+    "direction unknown": (GREY, _DASHED),
 }
 
 

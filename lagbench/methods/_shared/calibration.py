@@ -35,7 +35,13 @@ def gives_p_values(series: Series, nominal: bool, *, needs_stationarity: bool = 
 
 
 def is_transient(series: Series) -> bool:
-    """Whether the quarter of its realization that a sample lies in explains much of several variables."""
+    """Whether the quarter of its realization that a sample lies in explains much of several variables.
+
+    Parameters
+    ----------
+    series
+        Data without holes.
+    """
     if series.n_samples < _FEWEST_ROWS:
         return False
     if series.n_realizations == 1:

@@ -27,6 +27,11 @@ def at_common_level(series: Series) -> Series:
     """Take off the baselines, where realizations differ in level by more than their dynamics explain.
 
     Any other series is returned as it is, and so is one whose realizations only move apart as they go.
+
+    Parameters
+    ----------
+    series
+        Data without holes.
     """
     if series.n_realizations == 1 or series.clock != "time":
         return series

@@ -1,0 +1,1 @@
+"""What can be said about data that have no known truth."""
