@@ -24,10 +24,21 @@ from lagbench.metrics import evaluate
 def discover(
     method: PluginLike | Mapping[str, Any], data: Any, /, *, seed: int = 0, **parameters: Any
 ) -> EdgeScores:
-    """Run one method. Further keywords are its parameters.
+    """Run one method on one data set, in this process.
 
-    `method` is a function, a spec, or a table such as `{"use": spec, "python": interpreter}`.
-    `data` is a `Series` or `Dataset`, a `(time, variable)` array, a list of them, or whatever `read` takes.
+    On a terminal, a progress bar shows after two seconds.
+
+    Parameters
+    ----------
+    method
+        A function, a spec such as "granger[lags=2]", or a table such as `{"use": spec, "python":
+        interpreter}`.
+    data
+        A `Series` or `Dataset`, a `(time, variable)` array, a list of them, or whatever `read` takes.
+    seed
+        For the method's `rng`, and for dealing cells to lineages.
+    **parameters
+        The method's parameters.
     """
     if isinstance(method, Mapping):
         from lagbench.suites.entries import method_entry

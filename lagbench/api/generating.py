@@ -21,11 +21,25 @@ def generate(
     observe: PluginLike | Sequence[PluginLike] | None = None,
     **parameters: Any,
 ) -> Dataset:
-    """Draw a system and simulate it. Further keywords are the generator's parameters.
+    """Draw a system and simulate it.
 
-    `select` keeps realizations by their outcome, and `n_realizations` then counts those kept. `arm` is
-    "selected" (the default), "control", or for soft selection "corrected" and "corrected_control".
-    The steps of `observe` are applied in order.
+    Parameters
+    ----------
+    generator
+        A function, or a spec such as "var[n_nodes=20]".
+    seed
+        The same seed gives the same system and the same data.
+    n_steps, n_realizations
+        The length of each realization, and how many are kept. The defaults are the system's own.
+    select
+        A selection, which keeps realizations by their outcome.
+    arm
+        With `select`: "selected" (the default), "control", or for soft selection "corrected" and
+        "corrected_control".
+    observe
+        An observation effect, or several to apply in order.
+    **parameters
+        The generator's parameters.
     """
     return Simulation(
         resolve("generator", generator, parameters),

@@ -57,20 +57,48 @@ def run(
     force: bool | str | Iterable[str] = False,
     secret: str | int | None = None,
 ) -> Results:
-    """Run a suite, given by name, as a TOML file or as a mapping, with each run in an isolated process.
+    """Run methods on a suite, with each run in an isolated process.
 
-    `methods` are functions, specs or tables such as `{"use": f, "label": "Ours", "timeout": 600}`. They are
-    added to the suite's own, or with `only` replace them. With `out`, runs are stored there and reused
-    while they hold, and the report is written; without it nothing is kept on disk.
+    Where the package ships scores for the suite, those methods are ranked without being run, unless `methods`
+    or `force` names them.
 
-    `jobs` defaults to all cores. `timeout` (seconds) and `memory` (GB) limit each run. `shard` is "I/N".
-    `scheduler` is a Dask address or `distributed.Client`. `predictions` gives, by label, the path of
-    another tool's answers, with `{data_id}` in it. The progress bar shows in a terminal or notebook.
-    `force` makes the runs of the methods with these labels again, or of all, although they are stored.
-    With a `secret`, the suite runs on fresh replicates that nobody else can make. It is not stored.
-
-    Where the package ships scores for the suite, those methods are ranked without being run, unless
-    `methods` or `force` names them.
+    Parameters
+    ----------
+    suite
+        A suite's name, a TOML file, or a mapping with the keys of such a file.
+    methods
+        Functions, specs, or tables such as `{"use": f, "label": "Ours", "timeout": 600}`. They are added to
+        the suite's own.
+    only
+        Leave out the suite's own methods, and the published ones.
+    out
+        The folder in which runs are stored and reused, and the report is written. Without it nothing is kept
+        on disk.
+    seeds
+        The number of replicates, in place of the suite's own.
+    scenarios
+        The scenarios or families to keep, by name or by a pattern such as "branch*".
+    jobs
+        How many runs go at once. The default is one for each usable core.
+    timeout
+        The seconds that one run may take. The default is the suite's, or an hour.
+    memory
+        The GB of resident memory that one run may use, its children included. By default only the suite
+        limits it.
+    shard
+        "I/N" runs every Nth data set, starting at the Ith.
+    scheduler
+        The address of a Dask scheduler, or a `distributed.Client`.
+    predictions
+        By label, the path of another tool's answers on exported data, with `{data_id}` in it. A missing file
+        is a failed run.
+    progress
+        Show a progress bar. By default it shows in a terminal or notebook.
+    force
+        Make the runs of the methods with these labels again, although they are stored or published. True
+        means your methods and the suite's own.
+    secret
+        Run on fresh replicates, which nobody can make without it. It is not stored.
     """
     refuse_while_importing()
     request = Request(
@@ -103,7 +131,15 @@ def load(*folders: Folder, metrics: PluginLike | Iterable[PluginLike] = ()) -> R
 
 
 def merge(*folders: Folder, out: Folder) -> Results:
-    """Copy the runs of several folders into one, and write its report. A later run there reuses them."""
+    """Copy the runs of several folders into one, and write its report. A later run there reuses them.
+
+    Parameters
+    ----------
+    *folders
+        Folders that `run` wrote, such as shards.
+    out
+        The folder to copy into. Name it among the folders too, to keep showing its own results.
+    """
     (target,) = _paths([out])
     check_folder(target)
     results = read_results([merge_folders(_paths(folders), target)], with_codes(default_metrics()))

@@ -22,7 +22,7 @@ def list_(what: str | None = None, /) -> None:
     ----------
     what
         methods, generators, graphs, selections, observations, metrics, suites or data; or a name,
-        such as granger. Without it, all names.
+        such as granger, which also explains each parameter. Without it, all names.
     """
     from lagbench import public
     from lagbench.core.plugin import KINDS
@@ -38,7 +38,7 @@ def list_(what: str | None = None, /) -> None:
     if what is None:
         for group in groups:
             _show(group, [", ".join(names(group))])
-        print("For parameters and assumptions, give a kind or a name: lagbench list methods")
+        print("For parameters and assumptions, give a kind or a name: lagbench list granger")
         return
     chosen = [(group, name) for group in groups if group in (what, f"{what}s") for name in names(group)]
     if not (chosen := chosen or [(group, what) for group in groups if what in names(group)]):
@@ -51,7 +51,7 @@ def list_(what: str | None = None, /) -> None:
         elif group == "data":
             _show(public.PREFIX + name, _source_details(public.catalogue()[name]))
         else:
-            _show(name, list(_details(lookup(group.removesuffix("s"), name))))
+            _show(name, list(_details(lookup(group.removesuffix("s"), name), in_full=name == what)))
 
 
 def _source_details(source: "Source") -> list[str]:
@@ -62,27 +62,21 @@ def _source_details(source: "Source") -> list[str]:
     ]
 
 
-def _details(plugin: "Plugin") -> Iterator[str]:
-    from lagbench.core.parameters import REQUIRED
-    from lagbench.core.spec import format_value
+def _details(plugin: "Plugin", in_full: bool) -> Iterator[str]:
+    from lagbench.core.docstrings import declared, plugin_docstring, written_defaults
 
-    traits = plugin.traits
-    yield plugin.summary
-    if parameters := plugin.signature.parameters.values():
-        shown = (
-            f"{item.name}={'…' if item.default is REQUIRED else format_value(item.default)}"
-            for item in parameters
-        )
-        yield f"parameters: {', '.join(shown)}"
-    if plugin.kind == "method":
-        role = ("directed" if traits.directed else "undirected") + (" control" if traits.control else "")
-        yield f"{role}; assumes: {', '.join(traits.assumes) or 'nothing declared'}"
-    if plugin.kind == "metric":
-        yield f"best: {traits.best}"
-    if plugin.kind == "selection":
-        yield f"arms: {', '.join(traits.arms)}"
-    if traits.paper:
-        yield f"paper: {traits.paper}"
+    settings = {name: f"{name}={default}" for name, default in written_defaults(plugin).items()}
+    if in_full:
+        docstring = plugin_docstring(plugin)
+        yield from docstring.paragraphs
+        for names, text in docstring.entries_for(settings):
+            yield ", ".join(settings[name] for name in names) + (text and f": {text}")
+    else:
+        yield plugin.summary
+        if settings:
+            yield f"parameters: {', '.join(settings.values())}"
+    for trait, text in declared(plugin).items():
+        yield f"{trait}: {text}"
 
 
 def _show_suite(name: str) -> None:

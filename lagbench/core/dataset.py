@@ -13,9 +13,18 @@ from lagbench.core.truth import Truth
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A series, its truth where there is one, and each realization's outcome, such as its fate.
+    """A series, together with what is known about it.
 
-    `acceptance_rate` is the share of the simulated realizations that a selection kept.
+    Parameters
+    ----------
+    series
+        The data. This is all that a method sees.
+    truth
+        The graph to find, if there is one. It is put in the order of the series.
+    outcomes
+        A label for each realization, such as its fate.
+    acceptance_rate
+        The share of the simulated realizations that a selection kept.
     """
 
     series: Series

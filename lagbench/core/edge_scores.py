@@ -27,22 +27,39 @@ SELF_FIELDS = {name: f"self_{name}" for name in ("scores", "p_values", "probabil
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EdgeScores:
-    """Evidence for each edge, as `scores[source, target]`: higher is more, and `-inf` ranks last.
+    """A method's answer: the evidence for each edge.
 
-    `graph` is the method's own yes or no, as truth values or as marks such as `-->`, `<->` and `o-o`.
-    `confounded` pairs are said to have a hidden common cause. `unoriented` ones are linked in an unknown
-    direction, and are in `graph` both ways.
+    Matrices are `[source, target]`, and arrays by lag `[source, target, lag]`, from lag 0. A `graph` or
+    `p_values` given by lag moves to `lag_graph` or `lag_p_values`, and leaves a matrix: a pair is an edge if
+    any lag is, and its p-value is its least, times the number of its tests.
 
-    Arrays by lag are `[source, target, lag]`, from lag 0. A `graph` or `p_values` given by lag moves to
-    `lag_graph` or `lag_p_values`, where NaN is a lag that was not tested, and leaves a matrix: a pair is an
-    edge if any lag is, and its p-value is its least, times the number of its tests.
+    A subclass that marks its own arrays with `per_pair` or `per_variable` has them reordered and stored along
+    with the scores.
 
-    The diagonals read NaN or False. What they held is in `self_scores` and its like, and counts only where
-    self-edges are scored. A subclass that marks its own arrays with `per_pair` or `per_variable` has them
-    reordered and stored along with the scores.
-
-    In place of the matrix, `scores` may be a `[source, target, lag]` array, an xarray, a networkx graph,
-    tigramite's results, a fitted lingam model or a graph of causal-learn.
+    Parameters
+    ----------
+    scores
+        Higher is more evidence, and `-inf` ranks last. In place of the matrix it may be an array by lag, an
+        xarray, a networkx graph, tigramite's results, a fitted lingam model or a graph of causal-learn.
+    names
+        The variables' names. Without them, variables are matched by position.
+    p_values
+        For the hypothesis that there is no edge.
+    probabilities
+        That there is an edge.
+    graph
+        The method's own yes or no, as truth values or as marks such as `-->`, `<->` and `o-o`.
+    signs
+        Above 0 where the source raises the target, and below 0 where it lowers it.
+    lag_scores, lag_p_values, lag_graph
+        The same by lag. In `lag_p_values`, NaN is a lag that was not tested.
+    confounded
+        The pairs that are said to have a hidden common cause.
+    unoriented
+        The pairs that are linked in an unknown direction. They are in `graph` both ways.
+    self_scores, self_p_values, self_probabilities, self_graph
+        What the diagonals held, which themselves read NaN or False. It counts only where self-edges are
+        scored.
     """
 
     scores: Floats = field(metadata=per_pair(-np.inf))
@@ -148,6 +165,11 @@ class EdgeScores:
         """Put the answer in the order of `names`. Variables that it does not cover rank last.
 
         Where either side has no names of its own, the variables are matched by position.
+
+        Parameters
+        ----------
+        names
+            The variables of the new answer.
         """
         if isinstance(self.names, Positions) or (
             isinstance(names, Positions) and not set(self.names) <= set(names)
@@ -168,11 +190,23 @@ class EdgeScores:
         return replace(self, names=checked_names(names, len(names)), **moved)
 
     def take_variables(self, indices: Sequence[int] | Ints) -> "Self":
-        """Keep these variables, in this order."""
+        """Keep these variables, in this order.
+
+        Parameters
+        ----------
+        indices
+            Their positions.
+        """
         return replace(self, **taken(self, indices))
 
     def restricted_to(self, sources: Bools) -> "Self":
-        """Rank last every edge that does not start at one of `sources`."""
+        """Rank last every edge that does not start at one of `sources`.
+
+        Parameters
+        ----------
+        sources
+            True for each variable that may be a cause.
+        """
         masked: dict[str, Any] = {}
         for name, mark, array in marked_arrays(self):
             if mark.axes == 2 or name in SELF_FIELDS.values():
@@ -184,7 +218,7 @@ class EdgeScores:
         return replace(self, **masked)
 
     def without_self_edges(self) -> "Self":
-        """For a method whose diagonal means nothing."""
+        """The same answer without its diagonals, for a method whose diagonal means nothing."""
         twin = copy(self)
         vars(twin).update(dict.fromkeys(SELF_FIELDS.values()))
         return twin
@@ -210,7 +244,13 @@ class EdgeScores:
         return pd.DataFrame(columns).sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
     def to_networkx(self, top: int | None = None) -> "nx.DiGraph[str]":
-        """The `top` strongest edges, or else all that are not ranked last, with the columns of `to_frame`."""
+        """The answer as a graph, with the columns of `to_frame` on its edges.
+
+        Parameters
+        ----------
+        top
+            Keep this many of the strongest edges. The default is all that are not ranked last.
+        """
         import networkx as nx
 
         frame = self.to_frame()

@@ -38,30 +38,33 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Traits:
-    """What a plug-in declares about itself.
+    """What a plug-in declares about itself, as keywords of `lb.register`.
 
     Parameters
     ----------
     assumes, paper
-        What a method takes for granted, and where it was published.
+        What a method takes for granted, and where it was published. The report shows both.
     accepts
         Whether a method takes "holes" (NaN) and "snapshots" (samples in no order) as they are.
     directed
         False if a method's scores are symmetric.
     control
-        A baseline that real methods must beat.
+        The method is a baseline that real methods must beat.
     ours
-        The method is by those who made the benchmark.
+        The method is by those who made the benchmark. The report says so beside its name.
     developed_on
-        The data on which a method's form or defaults were chosen.
+        The data on which a method's form or defaults were chosen. The report shows it.
     departs
-        How a method differs from its paper.
+        How a method differs from its paper. The report shows it.
     tune
-        The grid that a method offers for tuning.
-    best, bounds
-        Which value of a metric is best, and its lowest and highest value, with None for an open end.
+        The grid that a method offers for tuning, as in `{"lags": [1, 2, 3]}`.
+    best
+        Which value of a metric is best: "high", "low" or a target value.
+    bounds
+        A metric's lowest and highest value, with None for an open end. Intervals use them.
     guess
-        What a guess scores if tied scores alone have no value: a number, or "density" for the share of edges.
+        What a missing answer scores if tied scores alone have no value in a metric: a number, or "density"
+        for the share of edges.
     arms
         The arms that a selection offers.
     """

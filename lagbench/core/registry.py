@@ -92,7 +92,12 @@ def _checked(traits: Traits, name: str) -> Traits:
 
 
 class register:  # noqa: N801 - read as a namespace: @register.method
-    """Decorators that make a function known by name, with its `Traits`."""
+    """Decorators that make a function known by name, and declare its `Traits`.
+
+    There is one for each kind of plug-in: `method`, `generator`, `graph`, `selection`, `observation` and
+    `metric`. Write `@lb.register.method`, or give keywords, as in `@lb.register.method(directed=False)`. The
+    keywords are the traits, and `name` for another name than the function's. The function stays as it is.
+    """
 
     method = _Registrar("method")
     generator = _Registrar("generator")

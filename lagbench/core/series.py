@@ -27,6 +27,9 @@ PSEUDOTIME_HORIZON = 0.05
 class Series:
     """Realizations of one system: read-only `(time, variable)` arrays of any lengths.
 
+    `values` holds all realizations one below the other, and realization r is `values[bounds[r]:bounds[r +
+    1]]`. `has_holes` says whether any value is missing.
+
     Parameters
     ----------
     realizations
@@ -39,6 +42,8 @@ class Series:
         Each sample's time, pseudotime or time of capture, as one array for each realization.
     sources
         The variables that may be causes.
+    **others
+        Any further field of the class, by name.
     """
 
     realizations: tuple[Floats, ...] = field(metadata=per_sample(np.nan, by_variable=True))
@@ -100,7 +105,14 @@ class Series:
     def adopting(cls, values: Floats, lengths: Sequence[int] | Ints, **others: Any) -> "Series":
         """Take over realizations that lie one below the other, without a copy. Nobody may change them.
 
-        `others` are the remaining fields, as `joined_fields` gives them.
+        Parameters
+        ----------
+        values
+            `[sample, variable]`.
+        lengths
+            The samples in each realization.
+        **others
+            The remaining fields, as `joined_fields` gives them.
         """
         series = object.__new__(cls)
         series._hold(values, lengths, others)
@@ -153,18 +165,22 @@ class Series:
 
     @property
     def n_variables(self) -> int:
+        """The number of variables."""
         return len(self.names)
 
     @property
     def n_realizations(self) -> int:
+        """The number of realizations."""
         return len(self.realizations)
 
     @property
     def n_samples(self) -> int:
+        """The number of samples in all realizations together."""
         return len(self.values)
 
     @property
     def lengths(self) -> Ints:
+        """The number of samples in each realization."""
         return np.diff(self.bounds)
 
     @property
@@ -193,7 +209,13 @@ class Series:
         return read_only(np.array([name in allowed for name in self.names]))
 
     def with_values(self, values: Floats) -> "Series":
-        """Return the same series with other numbers in place of `values`."""
+        """Return the same series with other numbers in place of `values`.
+
+        Parameters
+        ----------
+        values
+            `[sample, variable]`, of the same shape.
+        """
         return self._with(np.array(as_floats(values, "a series"), order="C"))
 
     def standardized(self) -> "Series":
@@ -208,7 +230,13 @@ class Series:
         return self._with(values)
 
     def take_variables(self, indices: Sequence[int] | Ints) -> "Series":
-        """Keep these variables, in this order."""
+        """Keep these variables, in this order.
+
+        Parameters
+        ----------
+        indices
+            Their positions.
+        """
         names = tuple(self.names[index] for index in indices)
         sources = None if self.sources is None else tuple(set(names).intersection(self.sources))
         columns = {
@@ -217,14 +245,28 @@ class Series:
         return self._with(self.values.take(indices, axis=1), names=names, sources=sources, **columns)
 
     def take_realizations(self, indices: Sequence[int] | Ints) -> "Series":
-        """Keep these realizations, in this order."""
+        """Keep these realizations, in this order.
+
+        Parameters
+        ----------
+        indices
+            Their positions.
+        """
         at = np.asarray(indices, dtype=np.int64)
         lengths = self.lengths[at]
         shifts = self.bounds[:-1][at] - (np.cumsum(lengths) - lengths)
         return self.take_samples(np.arange(lengths.sum()) + np.repeat(shifts, lengths), lengths)
 
     def take_samples(self, rows: Ints, lengths: Sequence[int] | Ints | None = None) -> "Series":
-        """Keep these rows of `values`: as realizations of these `lengths`, or else each in its own."""
+        """Keep some samples.
+
+        Parameters
+        ----------
+        rows
+            Their rows in `values`.
+        lengths
+            Cut them into realizations of these lengths. By default each stays in its own realization.
+        """
         if lengths is None:
             lengths = np.unique(self.sample_realizations()[rows], return_counts=True)[1]
         kept = {name: array[rows] for name, array in self._joined.items()}

@@ -21,8 +21,17 @@ BATCH_VALUES = 2_000_000
 class Trajectories:
     """A batch of realizations. Iterating gives each as a `(time, variable)` array of its own length.
 
-    `values[realization, time, variable]` repeats the last state of a realization that was absorbed early,
-    so `values[:, -1]` holds all final states. `outcomes` labels each realization, with its fate for example.
+    Parameters
+    ----------
+    values
+        `[realization, time, variable]`. It repeats the last state of a realization that was absorbed early,
+        so `values[:, -1]` holds all final states.
+    lengths
+        The samples that each realization really has.
+    names
+        The variables' names.
+    outcomes
+        A label for each realization, such as its fate.
     """
 
     values: Floats
@@ -40,11 +49,24 @@ class Trajectories:
         return (path[:length] for path, length in zip(self.values, self.lengths.tolist(), strict=True))
 
     def take(self, which: Sequence[int] | Ints | Bools) -> "Trajectories":
+        """Keep some realizations.
+
+        Parameters
+        ----------
+        which
+            Their positions, or True for each.
+        """
         outcomes = None if self.outcomes is None else self.outcomes[which]
         return Trajectories(self.values[which], self.lengths[which], self.names, outcomes)
 
     def thinned(self, every: int) -> "Trajectories":
-        """Every so many samples, from the first on."""
+        """Every so many samples, from the first on.
+
+        Parameters
+        ----------
+        every
+            The distance between the samples that are kept.
+        """
         values = np.ascontiguousarray(self.values[:, ::every])
         return Trajectories(values, -(-self.lengths // every), self.names, self.outcomes)
 
@@ -84,10 +106,18 @@ class Batches(ABC):
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """One drawn model: its truth, and a function `(n_realizations, n_steps, rng)` that simulates it.
+    """One drawn model, as a generator returns it.
 
-    The function returns `Trajectories`, or `(time, variable)` arrays of at most `n_steps` rows.
-    `n_realizations` and `n_steps` are the sizes used where a scenario gives none.
+    Parameters
+    ----------
+    truth
+        Its graph.
+    simulator
+        A `Map`, a `Flow`, or any function `(n_realizations, n_steps, rng)` that returns `Trajectories` or
+        `(time, variable)` arrays of at most `n_steps` rows. It may be called several times for one data set,
+        and must then give new realizations.
+    n_realizations, n_steps
+        The sizes that are used where a scenario gives none.
     """
 
     truth: Truth
@@ -97,17 +127,41 @@ class System:
     n_steps: int = 500
 
     def simulate(self, n_realizations: int, n_steps: int, rng: np.random.Generator) -> Trajectories:
-        """Draw new realizations. Each call gives more of the same model."""
+        """Draw new realizations. Each call gives more of the same model.
+
+        Parameters
+        ----------
+        n_realizations, n_steps
+            How many, and how long.
+        rng
+            The source of the noise.
+        """
         return self._checked(self.simulator(n_realizations, n_steps, rng), n_realizations, n_steps)
 
     def batch_size(self, n_steps: int) -> int:
-        """How many realizations take little memory."""
+        """How many realizations take little memory.
+
+        Parameters
+        ----------
+        n_steps
+            The length of each.
+        """
         return max(1, BATCH_VALUES // (n_steps * len(self.truth.names)))
 
     def batches(
         self, n_realizations: int, n_steps: int, rng: np.random.Generator, size: int, every: int = 1
     ) -> Iterator[Trajectories]:
-        """Like `simulate`, `size` realizations at a time, and with every so many of their samples."""
+        """Like `simulate`, a few realizations at a time.
+
+        Parameters
+        ----------
+        n_realizations, n_steps, rng
+            As for `simulate`.
+        size
+            The realizations in a batch.
+        every
+            Keep only every so many of their samples.
+        """
         counts = (min(size, left) for left in range(n_realizations, 0, -size))
         if not isinstance(self.simulator, BatchSimulator):
             return (self.simulate(count, n_steps, rng).thinned(every) for count in counts)

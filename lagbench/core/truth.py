@@ -22,15 +22,31 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Truth:
-    """Direct edges, as `adjacency[source, target]`. Self-edges are kept apart, in `self_edges`.
+    """The graph that a method should find. Matrices are `[source, target]`.
 
-    `known` marks the pairs to score. `lags[source, target, lag]` starts at lag 0. `signs` is +1 or −1,
-    and 0 where there is no edge or its sign is unknown or changes with the state.
-    `adjacency` may also be whatever `EdgeScores` takes, such as a `[source, target, lag]` array.
-
-    `confounded` marks the pairs with a hidden common cause. A pair's lags beyond its `last_known_lag` are
-    not scored. `self_known` marks the variables whose self-edge is scored: none, until `scoring_self_edges`.
-    `selected` marks the variables that an outcome selection looks at, in its control too.
+    Parameters
+    ----------
+    adjacency
+        The direct edges. It may also be whatever `EdgeScores` takes, such as an array by lag. Its diagonal
+        moves to `self_edges`.
+    names
+        The variables' names. Without them, variables are matched by position.
+    known
+        The pairs to score. The default is all pairs of distinct variables.
+    lags
+        `[source, target, lag]`, from lag 0: when each edge acts.
+    signs
+        +1 or −1, and 0 where there is no edge, or its sign is unknown or changes with the state.
+    confounded
+        The pairs with a hidden common cause.
+    last_known_lag
+        For each pair, the lag beyond which lags are not scored.
+    self_edges
+        The variables whose own past acts on them.
+    self_known
+        The variables whose self-edge is scored: none, until `scoring_self_edges`.
+    selected
+        The variables that an outcome selection looks at, in its control too.
     """
 
     adjacency: Bools = field(metadata=per_pair(False))
@@ -84,10 +100,17 @@ class Truth:
 
     @property
     def n_edges(self) -> int:
+        """The number of edges between distinct variables."""
         return int(self.adjacency.sum())
 
     def take_variables(self, indices: Sequence[int] | Ints) -> "Self":
-        """Keep these variables, in this order, with the direct edges among them."""
+        """Keep these variables, in this order, with the direct edges among them.
+
+        Parameters
+        ----------
+        indices
+            Their positions.
+        """
         return replace(self, **taken(self, indices))
 
     def scoring_self_edges(self) -> "Self":

@@ -22,7 +22,19 @@ def ar1(
     noise: PositiveFloat = 1.0,
     distribution: Distribution = "gaussian",
 ) -> System:
-    """Independent variables x(t) = alpha · x(t−1) + noise · ε(t), so that every edge found is false."""
+    """Independent variables x(t) = alpha · x(t−1) + noise · ε(t), so that every edge found is false.
+
+    Each realization starts from standard normal values, without a burn-in.
+
+    Parameters
+    ----------
+    n_nodes
+        The number of variables.
+    alpha
+        The weight of a variable's own last value, from −1 to 1. With 1 it is a random walk.
+    noise
+        The standard deviation of each step's noise.
+    """
     nodes = np.arange(n_nodes)
     network = Network(checked_names(None, n_nodes), make_edges(nodes, nodes, alpha))
     dynamics = autoregression(network.edges, n_nodes, noise, distribution=distribution)

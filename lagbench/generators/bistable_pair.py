@@ -39,7 +39,15 @@ def bistable_pair(
 ) -> System:
     """Two variables, x1 driving x0, whose realizations come in pairs that end more than `apart` apart.
 
-    The outcome is 1 where the variable that parts them ends high, else 0. `noise` is that of measurement.
+    The rule is xᵢ′ = xᵢ + (aᵢᵢ xᵢ + aᵢⱼ xⱼ)(xᵢ − 1) xᵢ. The outcome is 1 where the variable that parts a pair
+    ends high, else 0.
+
+    Parameters
+    ----------
+    apart
+        How far apart the two realizations of a pair must end, in some variable. Values lie between 0 and 1.
+    noise
+        The standard deviation of the measurement noise. The rule itself has none.
     """
     for _ in range(_DRAWS):
         edges = make_edges([0, 1, 1], [0, 0, 1], rng.uniform(-1, 1, 3))

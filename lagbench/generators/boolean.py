@@ -46,8 +46,22 @@ def boolean(
 ) -> System:
     """Your own Boolean rules, as a mapping or a BoolNet file, turned into Hill kinetics.
 
-    `start` names the genes that are on at first, or gives their levels; by default all are half on. Each of
-    the `fates` lists the genes that are on in it; by default they are the fixed points that cells reach.
+    Parameters
+    ----------
+    rules
+        A mapping from each gene to its rule, such as "Signal & !B", or a file with one `gene, rule` on each
+        line.
+    start
+        The genes that are on at first, or a mapping from genes to levels. The others are off. By default all
+        start at 0.5.
+    fates
+        For each outcome, the genes that are on in it. By default they are the fixed points in which 500 pilot
+        cells end, and those with the earliest genes on come first.
+    noise
+        The noise that every gene gets, whatever its level.
+    dt
+        Time between samples. By default 100 steps cover the transitions, or one and a half periods of an
+        oscillation.
     """
     logic = parse_rules(rules.items()) if isinstance(rules, dict) else read_rules(rules)
     if start is None:

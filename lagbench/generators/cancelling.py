@@ -36,8 +36,8 @@ def cancelling(
         Every other weight is this times a number from 0.5 to 1.5, of either sign.
     alpha
         The self-weight of a and c. b has none, since one edge could not undo an effect that lingers.
-    noise, distribution
-        The standard deviation and the law of the noise.
+    noise
+        The standard deviation of each step's noise.
     """
     size = 3 * triangles
     a, b, c = rng.permutation(size).reshape(3, triangles)

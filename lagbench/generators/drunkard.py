@@ -14,7 +14,15 @@ from lagbench.generators._simulation.markov_chains import MAX_STATES, chain_syst
 
 
 def drunkard_transitions(n: int, p_right: float = 0.5) -> Floats:
-    """The transition matrix over home (0), `n` positions between, and the bar (n + 1)."""
+    """The transition matrix over home (0), `n` positions between, and the bar (n + 1).
+
+    Parameters
+    ----------
+    n
+        The positions between home and the bar.
+    p_right
+        The chance of a step towards the bar.
+    """
     if not isinstance(n, int | np.integer) or not 1 <= n <= MAX_STATES - 2 or not 0 <= p_right <= 1:
         raise InputError(
             f"n must be a whole number from 1 to {MAX_STATES - 2:,} and p_right a probability; "
@@ -35,7 +43,17 @@ def drunkard(
     p_right: Share = 0.5,
     start: PositiveInt | None = None,
 ) -> System:
-    """One walker on `n` positions, from the middle until home (outcome 0) or the bar (outcome 1)."""
+    """One walker on `n` positions, from the middle until home (outcome 0) or the bar (outcome 1).
+
+    Parameters
+    ----------
+    n
+        The positions between home (0) and the bar (n + 1).
+    p_right
+        The chance of a step towards the bar.
+    start
+        The first position, from 1 to `n`. The default is the middle.
+    """
     if start is not None and start > n:
         raise InputError(f"drunkard: start must be a position from 1 to {n}; got {start}")
     # Long enough for all but about one fair walk in 15,000 to end.

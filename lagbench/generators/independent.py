@@ -50,8 +50,17 @@ def independent(
 ) -> System:
     """Separately drawn copies of any system. Only pairs between copies are scored, and none is an edge.
 
-    `within` scores the pairs inside each copy too, so that the other copies act as decoys.
-    The outcome is that of the first copy, so that selecting it leaves the copies independent.
+    Names get `_1`, `_2`, … added. The outcome is that of the first copy, so that selecting it leaves the
+    copies independent.
+
+    Parameters
+    ----------
+    system
+        Any generator.
+    copies
+        How many are drawn.
+    within
+        Score the pairs inside each copy too, so that the other copies act as decoys.
     """
     draw = resolve("generator", system)
     parts: list[System] = []

@@ -34,7 +34,21 @@ def kuramoto(
     dt: PositiveFloat = 0.4,
     output: Literal["sine", "phase"] = "sine",
 ) -> System:
-    """Noisy oscillators, each pulled towards the phases of its sources. Each phase's sine is recorded."""
+    """Noisy oscillators, each pulled towards the phases of its sources. Each phase's sine is recorded.
+
+    dθᵢ = (ωᵢ + ⟨w sin(θⱼ − θᵢ)⟩) dt + `noise` · dW, where ⟨…⟩ is the mean over the sources j.
+
+    Parameters
+    ----------
+    frequency_spread
+        Each frequency ω is drawn from 2 ± this.
+    noise
+        The standard deviation that a phase gains in one unit of time.
+    dt
+        Time between samples.
+    output
+        Record the "sine" of each phase, or the "phase" itself.
+    """
     network = draw_network(graph, n_nodes, rng, coupling=coupling).mean_over_sources()
     dynamics = Flow(
         _slope,

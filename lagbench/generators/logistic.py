@@ -42,7 +42,18 @@ def logistic(
     noise: Share = 0.005,
     burn_in: BurnIn = 100,
 ) -> System:
-    """Chaotic maps of competing species: x' = x · (r − r·x − the weighted mean of its sources + noise)."""
+    """Chaotic maps of competing species: x' = x · (r − r·x − the weighted mean of its sources + noise).
+
+    Values are folded back into [0, 1]. The edges into a node that its sources can push into the fold have no
+    sign, which can happen from a `coupling` of about 0.12.
+
+    Parameters
+    ----------
+    growth
+        The rate r: one number, or one for each node. By default each is drawn from 3.7 to 3.82.
+    noise
+        The standard deviation of the noise in the bracket.
+    """
     network = draw_network(graph, n_nodes, rng, coupling=coupling).mean_over_sources()
     size = network.size
     if isinstance(growth, list) and len(growth) != size:

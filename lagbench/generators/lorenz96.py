@@ -28,7 +28,23 @@ def lorenz96(
     dt: PositiveFloat = 0.1,
     noise: NonNegativeFloat = 0.0,
 ) -> System:
-    """A chaotic ring in which each variable is driven by the two before it and the one after it."""
+    """A chaotic ring in which each variable is driven by the two before it and the one after it.
+
+    dxᵢ/dt = `coupling` · (xᵢ₊₁ − xᵢ₋₂) xᵢ₋₁ − xᵢ + `forcing`.
+
+    Parameters
+    ----------
+    n_nodes
+        The variables on the ring, at least 4.
+    forcing
+        The constant input. More makes the system more chaotic.
+    coupling
+        The factor on the neighbours' term.
+    dt
+        Time between samples.
+    noise
+        The standard deviation that a variable gains from white noise in one unit of time.
+    """
     targets = np.arange(n_nodes).repeat(3)
     sources = (targets + np.tile([-2, -1, 1], n_nodes)) % n_nodes
     dynamics = Flow(

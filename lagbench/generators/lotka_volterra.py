@@ -36,7 +36,19 @@ def lotka_volterra(
     noise: Annotated[float, Field(ge=0, le=2)] = 0.4,
     dt: PositiveFloat = 0.5,
 ) -> System:
-    """Species that feed or harm one another in a fluctuating environment, around abundances of 1."""
+    """Species that feed or harm one another in a fluctuating environment, around abundances of 1.
+
+    d log xᵢ = (s (1 − xᵢ) + ⟨w (xⱼ − 1)⟩) dt + `noise` · dW, where ⟨…⟩ is the mean over the sources j.
+
+    Parameters
+    ----------
+    self_limitation
+        The rate s at which a species returns to 1. Each species has this ± 20%.
+    noise
+        The standard deviation that a log abundance gains in one unit of time.
+    dt
+        Time between samples.
+    """
     network = draw_network(graph, n_nodes, rng, coupling=coupling, negative=negative).mean_over_sources()
     dynamics = Flow(
         _slope,

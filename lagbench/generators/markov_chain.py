@@ -28,6 +28,18 @@ def markov_chain(
     """A matrix of `transitions`, or one of `rates` that is sampled every `dt`; by default a random chain.
 
     The outcome counts the absorbing states in order from 0.
+
+    Parameters
+    ----------
+    transitions
+        The probabilities `[from, to]` of one step. Without this and `rates`, a chain of seven states is
+        drawn.
+    rates
+        The rates `[from, to]` of a chain in continuous time, in place of `transitions`.
+    dt
+        Time between samples, for `rates`.
+    start
+        The first state, or a probability for each state.
     """
     if transitions is not None and rates is not None:
         raise InputError("markov_chain: give transitions or rates, not both")

@@ -72,8 +72,24 @@ def mtdna(
 ) -> System:
     """A cell's load of mutant DNA drifts; above a threshold, a deficiency acts on other variables.
 
-    The variables are `load`, `deficiency` and the graph's nodes, of which a share is `affected` directly.
-    The outcome is 1 for a cell whose last load is above the threshold, else 0.
+    The variables are `load`, `deficiency` and the graph's nodes, which form a linear network. The outcome is
+    1 for a cell whose last load is above the threshold, else 0.
+
+    Parameters
+    ----------
+    n_nodes
+        The nodes of the graph, besides `load` and `deficiency`. The default is 6, or as many as a given graph
+        has.
+    copies
+        The DNA molecules of a cell, which are drawn anew at each step. Fewer drift faster.
+    load
+        The share of them that is mutant at the start.
+    threshold
+        The load around which the deficiency sets in.
+    affected
+        The share of the nodes on which the deficiency acts directly.
+    noise
+        The standard deviation of each step's noise in the nodes.
     """
     if not 0 < round(load * copies) < copies:
         raise InputError(f"mtdna: a load of {load} among {copies} copies cannot drift; it must be a mixture")

@@ -40,7 +40,17 @@ def myeloid(
     protein: bool = False,
     dt: TimeStep | None = None,
 ) -> System:
-    """Eleven genes that yield an erythrocyte (0), megakaryocyte (1), monocyte (2) or granulocyte (3)."""
+    """Eleven genes that yield an erythrocyte (0), megakaryocyte (1), monocyte (2) or granulocyte (3).
+
+    The Boolean rules are those of Krumsiek et al. (2011).
+
+    Parameters
+    ----------
+    noise
+        The noise that every gene gets, whatever its level.
+    dt
+        Time between samples. The default is 0.08, or 0.16 with `protein`.
+    """
     return boolean(
         rng=rng,
         rules=RULES,

@@ -60,8 +60,17 @@ def neural_mass(
 ) -> System:
     """Jansen–Rit columns with an alpha rhythm, which excite one another. Each one's potential is recorded.
 
-    Time is in seconds. `noise` is the standard deviation of the input's mean over a millisecond.
-    The observation `haemodynamic` turns the record into what functional MRI would see.
+    A column's input gains the mean of its sources' weighted firing rates. The observation `haemodynamic`
+    turns the record into what functional MRI would see.
+
+    Parameters
+    ----------
+    tempo_spread
+        Each column runs at a speed drawn from 1 ± this.
+    noise
+        The standard deviation of the input's mean over a millisecond.
+    dt
+        Seconds between samples.
     """
     network = draw_network(graph, n_nodes, rng, coupling=coupling).mean_over_sources()
     size = network.size

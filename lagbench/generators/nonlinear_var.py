@@ -56,7 +56,22 @@ def nonlinear_var(
 ) -> System:
     """An autoregression whose edges are saturating, non-monotone, or products of two sources.
 
-    Every response is bounded, so it is stable at any coupling.
+    It is `var` with the terms w f(xⱼ) and w tanh(xⱼ xₖ). Half of the weights are negative. Every response is
+    bounded, so it is stable at any coupling.
+
+    Parameters
+    ----------
+    lags
+        Each edge acts at one lag, drawn from 1 to this.
+    alpha
+        The weight of a variable's own last value.
+    response
+        The function f. "saturating" is tanh x, "even" is 1 − 2 exp(−x²), "wave" is sin 2x, and "mixed" draws
+        one for each edge.
+    three_body
+        A target's sources are taken in twos, and this share of the pairs acts through its product.
+    noise
+        The standard deviation of each step's noise.
     """
     network = draw_network(graph, n_nodes, rng, coupling=coupling, negative=0.5)
     edges = network.edges

@@ -71,16 +71,21 @@ def settled(
 
     Parameters
     ----------
-    n_nodes, graph, coupling, negative
-        The network, of 12 nodes unless given. Loops are weakened where they would be unstable.
+    n_nodes
+        The number of variables. The default is 12, or as many as a given graph has.
+    coupling
+        An edge's weight is this times a number drawn from 0.5 to 1.5. If the spectral radius of W is above
+        0.95, the edges on loops shrink until it is about that.
     dt
-        Time between samples.
+        Time between samples. With one seed, all multiples of 0.125 sample the same path. The cost grows with
+        it.
     smoothness
         Correlation time of each variable's private input and of the shared driver. Both have variance 1.
     roughness
         Standard deviation that white noise in its input gives a variable without sources.
     skew
         Makes the private inputs and the driver log-normal, with this standard deviation of the logarithm.
+        Their mean and variance stay 0 and 1.
     shared
         Each variable takes the driver with a weight drawn from 0 to this.
     season, period

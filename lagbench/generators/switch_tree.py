@@ -41,6 +41,15 @@ def switch_tree(
     """Pairs of genes that repress each other, each gene activating a further pair: 2^depth fates.
 
     Gene k activates genes 2k + 1 and 2k + 2. Fate 0 ends in the first gene of the last level, and so on.
+
+    Parameters
+    ----------
+    depth
+        The levels of the tree, up to 11. There are 2^(depth + 1) − 2 genes.
+    noise
+        The noise that every gene gets, whatever its level.
+    dt
+        Time between samples. By default 100 steps cover the transitions.
     """
     numbers = range(1, 2 ** (depth + 1) - 1)
     # Rivals share their rate, or the faster would always win.

@@ -48,7 +48,22 @@ def var(
 ) -> System:
     """A sparse, stable linear autoregression. Each edge acts at one lag from 1 to `lags`.
 
-    A share `instantaneous` of the edges acts at lag 0 instead, where that closes no cycle.
+    xᵢ(t) = `alpha` · xᵢ(t−1) + Σ w xⱼ(t−lag) + `noise` · ε. If the spectral radius is above 0.95, all weights
+    at lag l, the self-weights included, are multiplied by γ^l with the γ that brings it back to about 0.95.
+    Past that point a larger `coupling` strengthens the edges only relative to the self-weights.
+
+    Parameters
+    ----------
+    lags
+        Each edge acts at one lag, drawn from 1 to this.
+    alpha
+        The weight of a variable's own last value.
+    alpha_spread
+        Each variable's self-weight is drawn from `alpha` ± this.
+    instantaneous
+        The share of the edges that acts at lag 0 instead, where that closes no cycle.
+    noise
+        The standard deviation of each step's noise.
     """
     if abs(alpha) + alpha_spread > MAX_RADIUS + 1e-12:
         raise InputError(f"var: |alpha| + alpha_spread must be at most {MAX_RADIUS}, for stability")

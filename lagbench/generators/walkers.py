@@ -32,7 +32,16 @@ def walkers(
 ) -> System:
     """Walkers who step ±1 from 0, each drawn towards its sources; with `coupling=0` they are independent.
 
-    A walk ends when the positions sum to −`distance` (home, outcome 0) or `distance` (the bar, outcome 1).
+    A walker steps right with probability (1 + tanh ⟨w (xⱼ − xᵢ)⟩) / 2, where ⟨…⟩ is the mean over its sources
+    j.
+
+    Parameters
+    ----------
+    n_nodes
+        The number of walkers. The default is 6, or as many as a given graph has.
+    distance
+        A walk ends when the positions sum to −`distance` (home, outcome 0) or `distance` (the bar, outcome
+        1).
     """
     network = draw_network(graph, n_nodes, rng, coupling=coupling, default_nodes=6).mean_over_sources()
 

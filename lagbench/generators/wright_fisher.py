@@ -13,7 +13,15 @@ from lagbench.generators._simulation.markov_chains import MAX_STATES, chain_syst
 
 
 def wright_fisher_transitions(copies: int, advantage: float = 0.0) -> Floats:
-    """The transition matrix over 0 to `copies` mutant copies, whose fitness is 1 + `advantage`."""
+    """The transition matrix over 0 to `copies` mutant copies, whose fitness is 1 + `advantage`.
+
+    Parameters
+    ----------
+    copies
+        The size of the population.
+    advantage
+        Above −1. With 0 there is only drift.
+    """
     from scipy.special import gammaln, xlog1py, xlogy
 
     if (
@@ -42,7 +50,17 @@ def wright_fisher(
     advantage: Annotated[float, Field(gt=-1)] = 0.0,
     start: PositiveInt | None = None,
 ) -> System:
-    """The number of mutant copies, from half of them until the mutant is lost (outcome 0) or fixed (1)."""
+    """The number of mutant copies, from half of them until the mutant is lost (outcome 0) or fixed (1).
+
+    Parameters
+    ----------
+    copies
+        The size of the population, which is drawn anew at each step.
+    advantage
+        A mutant's fitness is 1 + this.
+    start
+        The mutant copies at first. The default is half of all.
+    """
     if start is not None and start >= copies:
         raise InputError(f"wright_fisher: start must be a count from 1 to {copies - 1}; got {start}")
     return chain_system(

@@ -78,35 +78,74 @@ def read(
 ) -> Dataset:
     """Read a file, a folder, a frame, an xarray, an AnnData, an array, or a list of realizations.
 
+    Most files need no option. Where a file can be read in two ways, an error names the option that settles
+    it.
+
     Parameters
     ----------
+    source
+        The data, or their path. `lb.read` also takes a public name, such as "public:netsim/sim3".
     truth
-        Anything that `read_truth` takes. By default the one that a known layout has; False reads none.
+        Anything that `read_truth` takes. The default is the one that a known layout has, and False reads
+        none.
     seed
         Deals shared cells to lineages, and breaks ties in pseudotime.
-    time, realization, variable, pseudotime, lineage
-        The column or dimension with that role, or False for none. `variable` is for long tables.
+    time
+        The column or dimension of the times, or a list of the parts of a date. As for the next four, a column
+        without a name is given by its number, and False looks for none.
+    realization
+        The column that says which run, trial or subject a row belongs to, or several that say so together.
+    variable
+        In a long table, the column that names each value's variable.
+    pseudotime
+        The column that orders single cells. In a BEELINE folder, the one lineage to keep.
+    lineage
+        A column of labels; a true-or-false column that picks one lineage; a list of columns of masks or
+        probabilities; or a key of `obsm`. False gives one lineage.
     snapshots
-        Whether the samples have no order.
-    genes, sources, ignore
-        The variables to keep, those that may be causes, and the columns to leave out.
+        True if the samples have no order. False if rows that have names but no time are in order.
+    genes
+        The variables to keep, of any kind of data. They stay in the data's order. Give a list, names with
+        commas between them, a text file of names, or a true-or-false column of an AnnData's `var`.
+    sources
+        The variables that may be causes, as a list, names with commas between them, or a text file. Only
+        pairs that start at one are scored.
+    ignore
+        The columns to leave out. Those without any numbers are left out anyway.
     missing
-        The codes for a missing value, such as -99 or "M", or False for none.
+        The codes for a missing value, such as -99 or "M". False takes every number as it is.
     prepare
-        Steps to apply in order, such as ["log", "difference"].
-    transpose, length, max_step, date_format
-        Variables are in rows; rows in a realization; the longest step that is no gap; as for `strptime`.
-    layer, key
-        The layer of an AnnData; the array of a .npz, .mat or NetCDF file.
-    delimiter, decimal, header, sheet, truth_table
-        How a table is written, with `header` as a line from 1 or 0 for none; and these four for the truth.
+        An observation step, or several to apply in order, such as ["log", "difference"].
+    transpose
+        True if the variables are in rows. Data that look so, such as over four times as many unnamed columns
+        as rows, need True or False.
+    length
+        Start a new realization every so many rows.
+    max_step
+        The longest step in time that is no gap, in days for dates. Infinity never splits.
+    date_format
+        As for `strptime`, such as "%d/%m/%Y", where the dates can be read in two ways.
+    layer
+        A layer of an AnnData, or "raw", in place of `X`.
+    key
+        The array to take from a .npz, .mat or NetCDF file.
+    delimiter
+        A comma, a semicolon, `|`, a tab, or a space for any blanks. On the command line also `tab` and
+        `space`.
+    decimal
+        The decimal mark: a point or a comma.
+    header
+        The line that holds the names, counted from 1, or 0 if none does.
+    sheet
+        The sheet of a workbook that has several tables.
+    truth_table
+        `delimiter`, `decimal`, `header` and `sheet` of the truth's file, as in `{"header": 0}`.
     ignore_unknown
         Drop the names in `genes`, `sources` or the truth that the data lack.
-    orientation, tested, targets
-        "target_source" if the truth's rows are targets; score "all" pairs, those from its "sources" or those
-        "listed"; "listed" for only the targets that it links.
-    values, score, signed, matrix, first_index, first_lag
-        What the truth's numbers and labels mean where that is in doubt, as for `read_truth`.
+    orientation, tested, targets, values, score, signed, matrix, first_index, first_lag
+        How to take the truth, as in `GraphOptions`.
+    **misspelt
+        Any other keyword is an error, which suggests the nearest option.
     """
     given = {name: value for name, value in locals().items() if name in ReadOptions.model_fields}
     settings = ReadOptions.checked({k: v for k, v in given.items() if v is not None} | misspelt)

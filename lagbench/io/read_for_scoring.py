@@ -26,10 +26,20 @@ _NO_ORDER = "and a list of edges gives no order; give the data too, whose column
 def read_edges_and_truth(
     edges: Any, truth: Any, *, data: Any = None, edge_options: Mapping[str, Any] | None = None, **options: Any
 ) -> tuple[EdgeScores, Truth]:
-    """Read scores and a truth, which may be a data folder that holds one.
+    """Read scores and a truth, so that they cover the same variables.
 
-    The variables are those of `data`, or else are worked out from both graphs. `options` are for the truth
-    and the data.
+    Parameters
+    ----------
+    edges
+        Whatever `read_edges` takes.
+    truth
+        Whatever `read_truth` takes, or a data folder that holds a truth.
+    data
+        The data, which give the variables. Without them, these are worked out from both graphs.
+    edge_options
+        The fields of `GraphOptions`, for `edges`.
+    **options
+        The options for the truth and the data.
     """
     shared = {key: options[key] for key in ("first_index", "ignore_unknown") if key in options}
     edge_options = shared | dict(edge_options or {})

@@ -12,7 +12,13 @@ from lagbench.core.truth import Truth
 
 
 def describe(dataset: Dataset) -> str:
-    """Say in one line what a data set holds, so that a misreading shows."""
+    """Say in one line what a data set holds, so that a misreading shows.
+
+    Parameters
+    ----------
+    dataset
+        What `read` or `generate` returned.
+    """
     series, truth = dataset.series, dataset.truth
     whole, part = ("lineage", "cell") if series.clock == "pseudotime" else ("realization", "sample")
     shortest, longest = series.lengths.min(), series.lengths.max()
@@ -33,7 +39,13 @@ def describe(dataset: Dataset) -> str:
 
 
 def describe_scoring(edges: EdgeScores, truth: Truth) -> str:
-    """Say in one line what is about to be scored."""
+    """Say in one line what is about to be scored.
+
+    Parameters
+    ----------
+    edges, truth
+        What `read_edges_and_truth` returned.
+    """
     ranked = (edges.scores > -np.inf)[truth.known].sum()
     return f"{_variables(truth.names)}; {_edges_of(truth)}, of which {ranked:,} have a score"
 

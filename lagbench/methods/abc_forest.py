@@ -49,6 +49,22 @@ def abc_forest(
     """Train a forest on simulated graphs to tell an edge from the summaries of a pair.
 
     Each pair of each simulation is an example. Summaries that matter less than pure noise are dropped.
+
+    It takes at most 30 variables.
+
+    Parameters
+    ----------
+    simulator
+        The generator that makes the examples. One that takes no graph, or whose spec names one, supplies the
+        prior itself.
+    density
+        The prior probability of each edge. The default gives two parents a variable, and is at most a half.
+    lags
+        The lags over which the summaries of a pair are taken.
+    n_examples
+        The simulated pairs to train on. There are at least 20 simulations.
+    n_trees
+        The trees in the forest.
     """
     from sklearn.ensemble import ExtraTreesRegressor
 

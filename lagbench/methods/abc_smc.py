@@ -49,8 +49,22 @@ def abc_smc(
 ) -> ParticlePosterior:
     """Keep the graphs whose simulations are nearest to the data, and propose the next ones from those.
 
-    Each generation adds `n_simulations`. The first, from the prior, also trains the summaries that are
-    compared: one estimate of each edge. A particle's weight is its prior over the mixture of all proposals.
+    The first generation, from the prior, also trains the summaries that are compared: one estimate of each
+    edge. A particle's weight is its prior over the mixture of all proposals. It takes at most 6 variables.
+
+    Parameters
+    ----------
+    simulator
+        The generator that makes the data of each graph. One that takes no graph, or whose spec names one,
+        supplies the prior itself.
+    density
+        The prior probability of each edge. The default gives two parents a variable, and is at most a half.
+    lags
+        The lags over which the summaries of a pair are taken.
+    n_simulations
+        The simulations that each generation adds.
+    n_generations
+        The rounds of proposals, the first included.
     """
     require_at_most(series.n_variables, _MAX_VARIABLES, "variables")
     experiment = Experiment(series, simulator, n_simulations * n_generations, lags, horizon)

@@ -26,8 +26,13 @@ _FEWEST_SEGMENTS = 4
 def coherence(series: Series, *, segment: Annotated[int, Field(ge=_SHORTEST)] = 16) -> EdgeScores:
     """Average the squared coherence of two variables over all frequencies.
 
-    Spectra are means over half-overlapping Hann windows of `segment` samples, or fewer where the
-    realizations are short.
+    Spectra are means over Hann windows that overlap by half and stay within one realization. It needs four
+    windows of four samples.
+
+    Parameters
+    ----------
+    segment
+        The samples in a window. Windows shrink to fit short realizations.
     """
     series = at_common_level(series)
     require_room(series.n_variables)

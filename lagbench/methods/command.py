@@ -24,8 +24,15 @@ def command(
 ) -> EdgeScores:
     """Run a program that reads a CSV file and writes ranked edges.
 
-    In the words of `run`, `{input}` and `{output}` stand for the two files. `{script}`, `{seed}`, `{clock}`
-    and `{horizon}` are filled in too. No shell is involved. Exit status 77 means "not applicable".
+    Exit status 0 is success, 77 means "not applicable", and any other is a failure.
+
+    Parameters
+    ----------
+    run
+        A list of words, or a line that is split as a shell would split it. No shell runs it. `{input}` and
+        `{output}` stand for the two files. `{script}`, `{seed}`, `{clock}` and `{horizon}` are filled in too.
+    script
+        The file that `{script}` stands for, relative to the suite file.
     """
     from lagbench.io import read_edges, write_csv
 

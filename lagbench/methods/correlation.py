@@ -34,6 +34,11 @@ def correlation(
     """The largest absolute correlation of a target with a source at the same or an earlier time.
 
     Snapshots have no earlier time.
+
+    Parameters
+    ----------
+    lags
+        The earlier times to try, besides the same time. With 0 the scores are symmetric.
     """
     series = at_common_level(series)
     lags = 0 if series.clock == "snapshots" else lags

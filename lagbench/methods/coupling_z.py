@@ -26,7 +26,18 @@ from lagbench.methods._shared.sources import from_sources
 def coupling_z(
     series: Series, *, k: PositiveInt = 5, horizon: PositiveInt | None = None, rng: np.random.Generator
 ) -> EdgeScores:
-    """Whether a target's step pins down the source's value about as closely as the source's own steps do."""
+    """Whether a target's step pins down the source's value about as closely as the source's own steps do.
+
+    The score is −z. z compares how much the source differs among the nearest neighbours of the target's step
+    with the size of the source's own steps. It is no p-value.
+
+    Parameters
+    ----------
+    k
+        The nearest neighbours of each step.
+    horizon
+        The samples in the target's step. The default is the series' own.
+    """
     series = at_common_level(series)
     (ahead,) = past_lags(series, 1, horizon)
     # Shuffled, so that ties between neighbours do not go to those close in time.

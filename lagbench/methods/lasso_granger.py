@@ -44,8 +44,16 @@ def lasso_granger(
 ) -> EdgeScores:
     """Regress each target on the past with an L1 penalty, which allows more variables than samples.
 
-    A target's own past is not penalised. The penalty minimises the extended BIC, whose γ is `sparsity`. A
-    weight scores its size in units of the noise, and a zero weight ranks by how nearly it entered.
+    A target's own past is not penalised. The penalty minimises the extended BIC. A weight scores its size in
+    units of the noise, and a zero weight ranks by how nearly it entered. It takes about 5,000 sources × lags
+    at most.
+
+    Parameters
+    ----------
+    lags
+        Past samples of each variable. "auto" picks 1 to 5 by AICc, and fewer where they would pass the limit.
+    sparsity
+        The γ of the extended BIC. Higher keeps fewer edges, and 0 gives the plain BIC.
     """
     series = at_common_level(series)
     size = series.n_variables

@@ -29,7 +29,17 @@ def mutual_information(
     bins: Bins = 4,
     rng: np.random.Generator,
 ) -> EdgeScores:
-    """The information, in nats, that two variables share at the same time."""
+    """The information, in nats, that two variables share at the same time.
+
+    Parameters
+    ----------
+    estimator
+        Nearest neighbours ("ksg"), the correlation ("gaussian"), or counts in bins ("binned").
+    k
+        The neighbours of "ksg".
+    bins
+        The equally filled bins of each variable, for "binned".
+    """
     series = at_common_level(series)
     if estimator == "gaussian":
         linear = correlation(series, lags=0)

@@ -51,9 +51,18 @@ def ode_fit(
     """Take candidate regulators from `tree_ensemble`, and compare production–decay equations in them by BIC.
 
     In `dx/dt = production − decay · x`, production is multilinear in the regulators' Hill functions, which
-    covers AND, OR and NOT. Held fixed over one horizon, it makes the solution linear in its coefficients.
-    An edge's score is the log Bayes factor of the best equation with it against the best without it.
-    The starting state is a mean of `smooth` samples: by default, a third of the automatic horizon.
+    covers AND, OR and NOT. Held fixed over one horizon, it makes the solution linear in its coefficients. An
+    edge's score is the log Bayes factor of the best equation with it against the best without it.
+
+    Parameters
+    ----------
+    n_candidates
+        The regulators that the trees propose for each gene, up to 10. The other sources rank below them.
+    max_inputs
+        The most inputs of an equation, from 1 to 4. They come from the candidates and the gene itself.
+    smooth
+        The starting state is the mean of this many samples, since single cells are noisy. The default is a
+        third of the series' horizon, and so one sample in true time.
     """
     series = at_common_level(series)
     size, horizon = series.n_variables, horizon or series.horizon

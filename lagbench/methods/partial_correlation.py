@@ -29,8 +29,14 @@ def partial_correlation(
 ) -> EdgeScores:
     """Correlate two variables at the same time, given all the other sources.
 
-    The correlation matrix is shrunk towards the identity, by Ledoit and Wolf's estimate unless `shrinkage`
-    is given, so there may be more variables than samples.
+    The correlation matrix is shrunk towards the identity, so there may be more variables than samples. It
+    takes about 10,000 sources at most.
+
+    Parameters
+    ----------
+    shrinkage
+        The weight of the identity. The default is Ledoit and Wolf's estimate, and 0 gives the plain partial
+        correlation.
     """
     series = at_common_level(series)
     require_rows(series.n_samples, 4, "a partial correlation")

@@ -49,7 +49,17 @@ def pcmci(
     horizon: PositiveInt | None = None,
     nominal: bool = False,
 ) -> LaggedLinks:
-    """Select parents by the PC algorithm, then test each link given the parents of both its ends."""
+    """Select parents by the PC algorithm, then test each link given the parents of both its ends.
+
+    The score is the largest absolute partial correlation over the lags. There are no links within one step.
+
+    Parameters
+    ----------
+    lags
+        Past samples of each variable.
+    pc_alpha
+        The level at which the first stage removes a candidate parent. Higher keeps more parents.
+    """
     series = at_common_level(series)
     back, tests = past_lags(series, lags, horizon), gives_p_values(series, nominal)
     return in_parts(series, lambda part: _links(part, back, pc_alpha, tests))

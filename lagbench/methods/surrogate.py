@@ -31,7 +31,24 @@ def surrogate(
     nominal: bool = False,
     rng: np.random.Generator,
 ) -> EdgeScores:
-    """Another method's scores, with p-values from surrogates that keep each variable's own time course."""
+    """Another method's scores, with p-values from surrogates that keep each variable's own time course.
+
+    The p-value is (1 + the surrogates that score at least as high) / (1 + `n`).
+
+    Parameters
+    ----------
+    method
+        The method to test, such as `transfer_entropy[k=8]`.
+    kind
+        How each variable is changed. "permutation" deals its realizations out anew, "shift" rotates it in
+        time, and "phase" gives it random Fourier phases. "auto" is "permutation" if there are four
+        realizations and that keeps three quarters of the samples, and else "shift".
+    n
+        The number of surrogates.
+    separately
+        Change one source at a time, which keeps the links among the other variables. A conditional method
+        needs that. It multiplies the time by the number of sources.
+    """
     series = at_common_level(series)
     inner = resolve("method", method)
     if "nominal" in inner.plugin.signature.parameters:

@@ -50,15 +50,18 @@ def transfer_entropy(
     Parameters
     ----------
     estimator
-        Nearest neighbours ("ksg"), a linear fit ("gaussian"), or counts in `bins` bins ("binned").
+        Nearest neighbours ("ksg"), a linear fit ("gaussian"), or counts in bins ("binned").
     k
-        Neighbours: 4, or if conditional 8,000 / samples, from 8 to 40.
+        The neighbours of "ksg". The default is 4, or if conditional 8,000 / samples, from 8 to 40.
     history
-        Past samples of each variable: 1, or 3 to choose from if conditional and not Gaussian.
+        Past samples of each variable. The default is 1. If conditional and not Gaussian, it is 3 to choose
+        from, or 1 with a horizon above 1.
+    bins
+        The equally filled bins of each variable, for "binned".
     conditional
-        Also condition on other variables: all if Gaussian, else up to `max_conditions` chosen lagged values.
-    horizon
-        The first lag.
+        Also condition on the other sources: on all if Gaussian, and else on a few chosen lagged values.
+    max_conditions
+        The most lagged values that are chosen.
     nominal
         Give the Gaussian p-values even where they do not keep their level.
     """

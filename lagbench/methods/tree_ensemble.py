@@ -48,10 +48,22 @@ def tree_ensemble(
 ) -> EdgeScores:
     """Rank each source by the share of a target's variance that randomised trees explain with it.
 
-    The lagged form predicts a target from the past of all variables. The dynamic form first takes out its
-    linear decay, which leaves its production. The static form predicts it from the others' present.
-    `auto` is dynamic in true time, lagged in pseudotime, where a decay is ill defined, and else static.
-    A node tries `n_tried` inputs: by default 12, or the root of their number if that is more.
+    Parameters
+    ----------
+    form
+        "lagged" predicts a target from its own past and that of all sources. "dynamic" first takes out its
+        linear decay, which leaves its production. "static" predicts it from the sources' present. "auto" is
+        dynamic in true time, lagged in pseudotime, where a decay is ill defined, and else static.
+    lags
+        Past samples of each variable. "auto" picks 1 to 5 by AICc, and fewer where sources × lags would pass
+        1,000.
+    n_trees
+        The trees for each target.
+    n_tried
+        The inputs that a node tries. The default is 12, or the root of their number if that is more.
+    min_split
+        Nodes with fewer samples are not split, since splits on noise blur the ranking. On short series the
+        limit is lower: an eighth of the samples.
     """
     series = at_common_level(series).standardized()
     if form == "auto":

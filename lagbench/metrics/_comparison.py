@@ -104,7 +104,13 @@ _current: ContextVar[Comparison | None] = ContextVar("comparison", default=None)
 
 @contextmanager
 def sharing_work(edges: EdgeScores, truth: Truth) -> Iterator[None]:
-    """Let the metrics of this answer share their work. Its arrays may change later, so nothing is kept."""
+    """Let the metrics of this answer share their work. Its arrays may change later, so nothing is kept.
+
+    Parameters
+    ----------
+    edges, truth
+        The objects that the metrics get inside the `with` block.
+    """
     token = _current.set(Comparison(edges, truth))
     try:
         yield

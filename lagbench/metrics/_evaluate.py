@@ -23,7 +23,17 @@ def default_metrics() -> list[Configured]:
 def evaluate(
     edges: EdgeScores, truth: Truth, metrics: Iterable[Configured] | None = None
 ) -> dict[str, float | None]:
-    """Match an answer to the truth by name, and return each metric under its spec."""
+    """Match an answer to the truth by name, and return each metric under its spec.
+
+    `lb.score` does the same for files, matrices and the names of metrics.
+
+    Parameters
+    ----------
+    edges, truth
+        A method's answer, and the graph that it should find.
+    metrics
+        Those to compute, as `default_metrics` gives them. The default is all.
+    """
     edges, truth = as_scored(edges.reindexed(truth.names), truth)
     chosen = default_metrics() if metrics is None else metrics
     with sharing_work(edges, truth):
@@ -31,7 +41,15 @@ def evaluate(
 
 
 def value_of(metric: Configured, edges: EdgeScores, truth: Truth) -> float | None:
-    """One metric of an answer that is in the order of the truth, and `as_scored`."""
+    """One metric of an answer that is in the order of the truth, and `as_scored`.
+
+    Parameters
+    ----------
+    metric
+        One of those that `default_metrics` gives.
+    edges, truth
+        What `as_scored` returns.
+    """
     value = metric(edges, truth)
     try:
         return None if value is None or isnan(value) else float(value)

@@ -17,6 +17,13 @@ def p_value_against_guessing(edges: EdgeScores, truth: Truth, seed: int = 0) -> 
 
     Shuffling the pairs would treat the scores as independent, and an answer that merely favours a few
     sources would then pass whenever one of them happens to be a hub.
+
+    Parameters
+    ----------
+    edges, truth
+        A method's answer, and the graph that it should find.
+    seed
+        For the 999 relabellings.
     """
     edges, truth = as_scored(edges.reindexed(truth.names), truth)
     ranking = Ranking(edges.scores[truth.known], truth.adjacency[truth.known])

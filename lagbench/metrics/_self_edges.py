@@ -10,7 +10,13 @@ from lagbench.core.truth import Truth
 
 
 def as_scored(edges: EdgeScores, truth: Truth) -> tuple[EdgeScores, Truth]:
-    """What a metric gets: if self-edges are scored, copies that have them on their diagonals."""
+    """What a metric gets: if self-edges are scored, copies that have them on their diagonals.
+
+    Parameters
+    ----------
+    edges, truth
+        An answer and its truth, with the variables in the same order.
+    """
     if truth.self_known is None:
         return edges, truth
     edges, truth = copy(edges), copy(truth)

@@ -20,7 +20,15 @@ def noise(
     ratio: NonNegativeFloat = 0.1,
     sd: NonNegativeFloat | None = None,
 ) -> Dataset:
-    """Add white Gaussian noise of `ratio` times each variable's standard deviation, or of a fixed `sd`."""
+    """Add white Gaussian noise of `ratio` times each variable's standard deviation, or of a fixed `sd`.
+
+    Parameters
+    ----------
+    ratio
+        The noise's standard deviation, as a share of each variable's own.
+    sd
+        One standard deviation for all variables, in place of `ratio`.
+    """
     values = data.series.values
     scale = ratio * over_observed(np.std, values) if sd is None else sd
     return _with_values(data, values + scale * rng.standard_normal(values.shape))
@@ -34,7 +42,18 @@ def trend(
     strength: NonNegativeFloat = 1.0,
     shape: Literal["linear", "wave", "walk"] = "linear",
 ) -> Dataset:
-    """Add one unseen driver to all variables, of about `strength` standard deviations. It is no edge."""
+    """Add one unseen driver to all variables, of about `strength` standard deviations. It is no edge.
+
+    All realizations share the driver.
+
+    Parameters
+    ----------
+    strength
+        Each variable takes it with 0.5 to 1.5 times this many of its own standard deviations, and a random
+        sign.
+    shape
+        A "linear" rise, a "wave" of two to five periods, or a random "walk".
+    """
     series = data.series
     loadings = rng.choice([-1, 1], series.n_variables) * rng.uniform(0.5, 1.5, series.n_variables)
     moments, moment_of_sample = np.unique(series.sample_times(), return_inverse=True)
@@ -66,6 +85,13 @@ def counts(
     """Count molecules: Poisson with overall mean `depth`, or negative binomial with `dispersion` above 0.
 
     A variable with negative values is first shifted up to start at 0.
+
+    Parameters
+    ----------
+    depth
+        The mean count over all variables and samples.
+    dispersion
+        A count with mean m has the variance m + `dispersion` · m².
     """
     values = data.series.values
     levels = np.nan_to_num(values - np.minimum(np.fmin.reduce(values), 0))
@@ -77,7 +103,15 @@ def counts(
 
 @register.observation
 def dropout(data: Dataset, *, rng: np.random.Generator, rate: Share = 0.3, bias: Share = 1.0) -> Dataset:
-    """Set a share `rate` of the values to 0. With `bias`, a variable's low values drop out more often."""
+    """Set a share `rate` of the values to 0. With `bias`, a variable's low values drop out more often.
+
+    Parameters
+    ----------
+    rate
+        The mean chance that a value drops out.
+    bias
+        From 0 to 1: how steeply that chance falls with the value's rank. With 0 it is the same for all.
+    """
     values = data.series.values
     ordered = np.sort(values, axis=0)
     midranks = [

@@ -35,8 +35,16 @@ def pseudotime(
 ) -> Dataset:
     """See each realization once, as a cell, and order the cells of each lineage by their time plus an error.
 
-    `error` is a standard deviation, as a share of the time span. A share `mislabel` of the cells goes to a
-    wrong lineage. `shuffle` permutes all lineage labels, as the control for grouping cells by fate.
+    `n_realizations` is so the number of cells. Each fate gives one lineage, which becomes one realization.
+
+    Parameters
+    ----------
+    error
+        The standard deviation of the error in a cell's time, as a share of the time span.
+    mislabel
+        The share of the cells that goes to a wrong lineage.
+    shuffle
+        Permute all lineage labels, as the control for grouping cells by fate.
     """
     seen, courses = _Cells(data, "pseudotime"), _Courses()
     for batch in seen.batches:

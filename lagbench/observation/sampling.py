@@ -18,7 +18,13 @@ from lagbench.observation._true_lags import every_nth_sample
 
 @register.observation
 def subsample(data: Dataset | Batches, *, step: PositiveInt = 2) -> Dataset:
-    """Keep every `step`-th sample. The true edges stay, and their lags count the kept samples."""
+    """Keep every `step`-th sample. The true edges stay, and their lags count the kept samples.
+
+    Parameters
+    ----------
+    step
+        The distance between the samples that are kept. The first always is.
+    """
     if isinstance(data, Batches):
         every = min(step, data.n_steps)
         data = data.thinned(every)

@@ -158,7 +158,14 @@ class Results:
     def to_frame(self, *, guess_failures: bool = False) -> "pd.DataFrame":
         """One row per scored run. A run that is not ok has missing metrics.
 
-        With `guess_failures`, it has those of tying all pairs instead, whether it failed or was declined.
+        This is `results.csv`. Its columns are `scenario`, `family`, `data`, `other_levels`, `parameter`,
+        `level`, `arm`, `seed`, `data_id`, `method`, `repeat`, `status`, `reason`, `seconds`,
+        `acceptance_rate` and each metric.
+
+        Parameters
+        ----------
+        guess_failures
+            Score a failed or declined run as if it had tied all pairs.
         """
         frame = self.frame.copy()
         if guess_failures and (unanswered := frame["status"] != "ok").any():
@@ -169,24 +176,44 @@ class Results:
         return frame
 
     def counted(self, method: str) -> "pd.DataFrame":
-        """The rows behind a method's place on the leaderboard: no control arms, and no answer as a guess."""
+        """The rows behind a method's place on the leaderboard: no control arms, and no answer as a guess.
+
+        Parameters
+        ----------
+        method
+            Its label.
+        """
         frame = self.to_frame(guess_failures=True)
         return frame[(frame["method"] == method) & (frame["arm"].isna() | frame["arm"].isin(["selected"]))]
 
     def failures(self) -> "pd.DataFrame":
-        """The runs that failed, timed out or crashed, each with its traceback and last output."""
+        """The runs that failed, timed out or crashed, each with its `traceback` and last 8 kB of output."""
         failed = self.frame.loc[self.frame["status"].isin(FAILURES), list(COLUMNS)]
         return failed.assign(traceback=[self.archive.traceback(row) for row in failed.index])
 
     def answers(self, method: str) -> Iterator[tuple[EdgeScores, Truth]]:
-        """The stored answer and the truth of each of a method's ok runs, in the order of the frame."""
+        """The stored answer and the truth of each of a method's ok runs, in the order of the frame.
+
+        Parameters
+        ----------
+        method
+            Its label. Published runs have no answers.
+        """
         if method not in self.methods:
             raise unknown_name("method", method, self.methods)
         rows = self.frame.index[(self.frame["method"] == method) & (self.frame["status"] == "ok")]
         return map(self.archive.answer, rows)
 
     def example(self, scenario: str) -> Example | None:
-        """A small part of the scenario's first data set, with each method's answer on it."""
+        """A small part of the scenario's first data set, with each method's answer on it.
+
+        It has at most 30 variables and 2,000 samples.
+
+        Parameters
+        ----------
+        scenario
+            Its name.
+        """
         if scenario not in self.scenarios:
             raise unknown_name("scenario", scenario, self.scenarios)
         return self.archive.example(scenario)

@@ -1,4 +1,12 @@
-"""Which realizations are kept, by their outcome, and the exact bias that this causes."""
+"""Which realizations are kept, by their outcome, and the exact bias that this causes.
+
+These parameters mean the same in every built-in selection whose own docstring does not describe them.
+
+Parameters
+----------
+variables
+    The variables whose sum decides, by name or position. The default is the first three.
+"""
 
 from lagbench.selection._bias import TransitionBias, transition_bias
 from lagbench.selection._h_transform import (

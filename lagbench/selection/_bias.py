@@ -19,9 +19,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TransitionBias:
-    """Matrices are `[from, to]`. `exposure` is the steps, or the time, spent in each state.
+    """A chain as kept trajectories show it, beside the true one. Matrices are `[from, to]`.
 
-    Rows of `estimated` for states that were never left are NaN.
+    Attributes
+    ----------
+    counts
+        The transitions that were seen.
+    exposure
+        The steps, or the time, spent in each state.
+    estimated
+        The chain that the counts give. Rows of states that were never left are NaN.
+    true, predicted
+        The true chain, and the prediction if one was given.
     """
 
     counts: Ints
@@ -73,7 +82,16 @@ def transition_bias(
 ) -> TransitionBias:
     """Estimate a chain from trajectories of state indices, and compare it with the true `transitions`.
 
-    Several variables are pooled as copies of the chain. With `rates`, the `Series` times the jumps.
+    Parameters
+    ----------
+    kept
+        The trajectories. Several variables are pooled as copies of the chain.
+    transitions
+        The true matrix `[from, to]`.
+    predicted
+        The matrix that the trajectories should follow, such as `h_transform` gives.
+    rates
+        The matrices hold rates. `kept` must then have the times of the jumps.
     """
     true = checked_chain(transitions, rates)
     series = kept.series if isinstance(kept, Dataset) else kept

@@ -26,14 +26,36 @@ _MOST_ROUNDS = 2000
 def outcome_probability(
     transitions: ArrayLike, keep: Sequence[int], *, avoid: Sequence[int] = (), rates: bool = False
 ) -> Floats:
-    """`h`: from each state, the probability of reaching a state in `keep` before one in `avoid`."""
+    """`h`: from each state, the probability of reaching a state in `keep` before one in `avoid`.
+
+    Parameters
+    ----------
+    transitions
+        The matrix `[from, to]` of the chain.
+    keep, avoid
+        The states that give the outcome, and those that rule it out.
+    rates
+        The matrix holds rates, and not probabilities.
+    """
     return np.exp(_log_outcome(checked_chain(transitions, rates), keep, avoid, rates))
 
 
 def h_transform(
     transitions: ArrayLike, keep: Sequence[int], *, avoid: Sequence[int] = (), rates: bool = False
 ) -> Floats:
-    """The chain as seen in trajectories that end in a state of `keep`, without touching `avoid`."""
+    """The chain as seen in trajectories that end in a state of `keep`, without touching `avoid`.
+
+    A move from i to j has the probability p(i→j) · h(j) / h(i). States with h = 0 keep their rows.
+
+    Parameters
+    ----------
+    transitions
+        The matrix `[from, to]` of the chain.
+    keep, avoid
+        The states that give the outcome, and those that rule it out.
+    rates
+        The matrix holds rates, and not probabilities.
+    """
     matrix = checked_chain(transitions, rates)
     log_h = _log_outcome(matrix, keep, avoid, rates)
     conditioned = np.where(log_h[:, None] > -np.inf, _reweighted(matrix, log_h, rates), matrix)
@@ -45,7 +67,21 @@ def h_transform(
 def h_transform_at(
     transitions: ArrayLike, keep: Sequence[int], time_left: float, *, rates: bool = False
 ) -> Floats:
-    """The next move of trajectories that will be in `keep` after exactly `time_left` steps, or time."""
+    """The next move of trajectories that will be in `keep` after exactly `time_left` steps, or time.
+
+    A state from which that is over 10³⁰⁰ times less likely than from the best one counts as h = 0.
+
+    Parameters
+    ----------
+    transitions
+        The matrix `[from, to]` of the chain.
+    keep
+        The states that give the outcome.
+    time_left
+        The steps until the outcome, or with `rates` the time.
+    rates
+        The matrix holds rates, and not probabilities.
+    """
     matrix = checked_chain(transitions, rates)
     if not 0 < time_left < np.inf or not (rates or float(time_left).is_integer()):
         raise InputError(f"time_left must be positive, and whole in discrete time; got {time_left!r}")
@@ -55,7 +91,15 @@ def h_transform_at(
 
 
 def h_transform_survival(transitions: ArrayLike, *, rates: bool = False) -> Floats:
-    """The chain as seen in trajectories that stay clear of the absorbing states for a very long time."""
+    """The chain as seen in trajectories that stay clear of the absorbing states for a very long time.
+
+    Parameters
+    ----------
+    transitions
+        The matrix `[from, to]` of the chain.
+    rates
+        The matrix holds rates, and not probabilities.
+    """
     from scipy.sparse.csgraph import connected_components
 
     matrix = checked_chain(transitions, rates)
@@ -77,7 +121,15 @@ def h_transform_survival(transitions: ArrayLike, *, rates: bool = False) -> Floa
 
 
 def inverse_h_transform(conditioned: ArrayLike, h: ArrayLike) -> Floats:
-    """Undo `h_transform`, for probabilities or rates. Moves from or into states with `h = 0` are NaN."""
+    """Undo `h_transform`, for probabilities or rates. Moves from or into states with `h = 0` are NaN.
+
+    Parameters
+    ----------
+    conditioned
+        The matrix `[from, to]` that the kept trajectories follow.
+    h
+        The probability of the outcome from each state, as `outcome_probability` gives it.
+    """
     matrix, weights = square(conditioned, "the conditioned matrix"), as_floats(h, "h")
     if weights.shape != (len(matrix),) or not (weights >= 0).all():
         raise InputError(f"h must hold {len(matrix)} probabilities, one for each state")

@@ -29,7 +29,15 @@ def endpoint(
     variables: Variables | None = None,
     side: Literal["high", "low"] = "high",
 ) -> Rule:
-    """Keep the fraction with the highest or lowest final sum of `variables`, by default the first three."""
+    """Keep the fraction with the highest or lowest final sum of `variables`, by default the first three.
+
+    Parameters
+    ----------
+    fraction
+        The share of the realizations that is kept.
+    side
+        Keep the "high" sums or the "low" ones.
+    """
     columns, sign = _columns(pilot, variables), 1 if side == "high" else -1
     return RuleOn(columns, _top(pilot, lambda batch: sign * _final_sum(batch, columns), fraction))
 
@@ -41,6 +49,11 @@ def survival(
     """Keep what lasts: realizations not yet absorbed, or the fraction whose sum strays least from its mean.
 
     The first applies to a system that absorbs, unless `fraction` or `variables` is given.
+
+    Parameters
+    ----------
+    fraction
+        The share of the realizations that is kept. The default is 0.05.
     """
     if fraction is None and variables is None and (pilot.lengths < pilot.values.shape[1]).any():
         return _not_absorbed
@@ -56,7 +69,15 @@ def survival(
 
 @register.selection
 def fate(pilot: Trajectories, *, outcome: int | str | list[int | str] = 0, strength: Share = 1.0) -> Rule:
-    """Keep the realizations with one of these outcomes, and drop others with probability `strength`."""
+    """Keep the realizations with one of these outcomes, and drop others with probability `strength`.
+
+    Parameters
+    ----------
+    outcome
+        The outcome to keep, or a list of them.
+    strength
+        The chance that any other realization is dropped. With 0 nothing is selected.
+    """
     if pilot.outcomes is None:
         raise InputError("fate needs a system with outcomes, such as switch_tree; this one has none")
     return lambda batch: np.where(np.isin(np.asarray(batch.outcomes), outcome), 1.0, 1 - strength)
@@ -73,7 +94,18 @@ def soft(
 ) -> Rule:
     """Keep with a known probability that rises from `floor` to 1 with the final sum of some variables.
 
-    The rise is logistic, centred where the top `fraction` begins, with slope `strength` per sd.
+    The chance is `floor` + (1 − `floor`) · logistic(`strength` · z), where z is the final sum in standard
+    deviations above the start of the top `fraction`. Since it is known, the arm "corrected" can undo the
+    bias.
+
+    Parameters
+    ----------
+    strength
+        The slope of the rise. With 0 all realizations have the same chance.
+    floor
+        The least chance. The correction keeps more of the data if it is higher.
+    fraction
+        The top share at whose start the rise is half done.
     """
     columns = _columns(pilot, variables)
     sums = _final_sum(pilot, columns)

@@ -33,7 +33,15 @@ _PATIENCE_DRAWS = 50_000
 
 @dataclass(frozen=True)
 class SoftRule:
-    """A rule whose probability is never below `floor`, so that thinning can undo its bias."""
+    """A rule whose probability is never below `floor`, so that thinning can undo its bias.
+
+    Parameters
+    ----------
+    probability
+        The rule: for a batch, each trajectory's chance of being kept.
+    floor
+        The least chance that it gives.
+    """
 
     probability: Rule
     floor: float

@@ -41,7 +41,17 @@ class _Baseline(BaseModel):
 
 
 def write_baseline(results: Results, method: Method, path: FilePath) -> None:
-    """Write the method's skill on each data set as JSON. Only an earlier baseline is replaced."""
+    """Write the method's skill on each data set as JSON. Only an earlier baseline is replaced.
+
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returned.
+    method
+        Its label, or its function.
+    path
+        The file to write.
+    """
     file = Path(path).expanduser()
     if file.exists():
         _read(file)
@@ -62,10 +72,16 @@ def assert_no_regression(
 
     Parameters
     ----------
+    results
+        What `lb.run` or `lb.load` returned.
+    method
+        Its label, or its function.
     baseline
         The file that `write_baseline` wrote.
+    tolerance
+        The fall in skill that does no harm.
     exact
-        Fail for any such fall, even one that the method's randomness could explain.
+        Fail for any larger fall, even one that the method's randomness could explain.
     """
     __tracebackhide__ = True
     file, label = Path(baseline).expanduser(), label_of(results, method)

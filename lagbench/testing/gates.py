@@ -28,6 +28,12 @@ def assert_skill(
 
     Parameters
     ----------
+    results
+        What `lb.run` or `lb.load` returned.
+    method
+        Its label, or its function.
+    at_least
+        The skill that it should reach, in each track.
     scenarios
         Names of scenarios, families or tracks. By default all count.
     exact
@@ -51,7 +57,16 @@ def assert_not_worse(
 ) -> None:
     """Paired by data set, the method's skill is not shown to be more than `tolerance` below the other's.
 
-    `scenarios` and `exact` are those of `assert_skill`.
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returned.
+    method, than
+        The method to check and the other one, each as its label or its function.
+    tolerance
+        The gap in skill that does no harm.
+    scenarios, exact
+        As for `assert_skill`.
     """
     __tracebackhide__ = True
     label, other = label_of(results, method), label_of(results, than)
@@ -67,7 +82,16 @@ def assert_false_positives(
 ) -> None:
     """The mean share of absent edges with p ≤ 0.05 is not shown to be above `at_most`.
 
-    The method has to give p-values on every data set. `scenarios` and `exact` are those of `assert_skill`.
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returned.
+    method
+        Its label, or its function. It has to give p-values on every data set.
+    at_most
+        The share that is allowed.
+    scenarios, exact
+        As for `assert_skill`.
     """
     __tracebackhide__ = True
     label = label_of(results, method)

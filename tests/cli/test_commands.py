@@ -14,7 +14,11 @@ def test_version(capsys):
     ("kind", "expected"),
     [
         ([], "switch_tree"),
-        (["methods"], "directed; assumes: linear"),
+        (["methods"], "assumes: linear"),
+        (["methods"], "departs from its paper: "),
+        (["pcmci"], "horizon=none: How many samples back"),
+        (["coupling"], "developed on: "),
+        (["coupling"], "role: directed; ours"),
         (["generator"], "n_nodes="),
         (["selections"], "corrected_control"),
         (["metrics"], "best: low"),

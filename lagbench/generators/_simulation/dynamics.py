@@ -57,14 +57,31 @@ class Stage:
 class Dynamics(BatchSimulator):
     """What maps and flows share. An instance is the simulator of a `System`.
 
-    `start(rng, n_realizations)` gives the first states, one a row. The first `n_variables` of the state
-    are recorded (all by default), after a burn-in, and pass through `readout(values)`, which treats each
-    sample alone, and `observe(values, rng)`, which gets whole realizations.
-    `outcome(states)` labels final states, with −1 for none; such a realization runs on unrecorded
-    for up to `patience` steps. If `absorbing`, a realization ends at its first recorded state with a label.
-    A recorded value beyond ±`limit` counts as divergence. `stages` take the place of the rule in equal
-    parts of the record, each from the state in which the last one ended. A short record skips some
-    of them, but must have a step for each of the `n_regimes` that they pass through.
+    Parameters
+    ----------
+    parameters
+        What the rule gets after its own arguments: numbers and numpy arrays.
+    start
+        `start(rng, count)` gives the first states, one a row. Draw them in one call, so that more
+        realizations extend the same data.
+    n_variables
+        Record only this many, the first of the state. The default is all.
+    readout
+        `readout(values)` transforms the record, each sample alone.
+    observe
+        `observe(values, rng)` then transforms whole realizations, which may come a batch at a time.
+    outcome
+        `outcome(states)` labels each row of final states, with −1 for none.
+    patience
+        The steps for which a realization without a label runs on, unrecorded.
+    absorbing
+        End each realization at its first recorded state with a label.
+    limit
+        A recorded value beyond ± this counts as divergence.
+    stages, n_regimes
+        Set by the generator `regimes`. The stages take the place of the rule in equal parts of the record,
+        each from the state in which the last one ended. A short record skips some of them, but must have a
+        step for each regime that they pass through.
     """
 
     rule: Rule
@@ -184,10 +201,20 @@ class Dynamics(BatchSimulator):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Map(Dynamics):
-    """A system in discrete time. `rule(out, x, noise, *parameters)` writes the next state into `out`.
+    """A system in discrete time, as the simulator of a `System`. Its rule is compiled with numba.
 
-    `x[lag]` is the state `lag` steps before, up to `lags`; `x[0]` is `out` itself. `noise` holds one
-    fresh draw per variable from `distribution`, with mean 0 and variance 1. `burn_in` counts steps.
+    Parameters
+    ----------
+    rule
+        `rule(out, x, noise, *parameters)` writes all of the next state into `out`. `x[lag]` is the state
+        `lag` steps before, and `x[0]` is `out` itself. `noise` holds one fresh draw for each variable, with
+        mean 0 and variance 1.
+    lags
+        The longest lag that the rule reads.
+    burn_in
+        The steps before the record begins.
+    distribution
+        The law of `noise`: "gaussian", "student", "laplace" or "uniform".
     """
 
     lags: int = 1
@@ -223,12 +250,25 @@ class Map(Dynamics):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Flow(Dynamics):
-    """A system in continuous time, sampled every `dt`. `rule(out, x, *parameters)` writes dx/dt into `out`.
+    """A system in continuous time, as the simulator of a `System`. Its rule is compiled with numba.
 
-    It is integrated in substeps of at most `max_step`, by fourth-order Runge–Kutta or else by `euler`.
-    A variable at level x gains noise of variance `noise² + shot_noise² · |x|` per unit of time; both are
-    numbers or have one value per variable of the state. The state is reflected at `floor`.
-    `burn_in` is a time.
+    Parameters
+    ----------
+    rule
+        `rule(out, x, *parameters)` writes all of dx/dt into `out`.
+    dt
+        Time between samples.
+    burn_in
+        The time before the record begins.
+    max_step
+        The longest substep of the integration.
+    euler
+        Take Euler steps in place of fourth-order Runge–Kutta.
+    noise, shot_noise
+        A variable at level x gains noise of variance `noise² + shot_noise² · |x|` per unit of time. Each is a
+        number, or has one value for each variable of the state.
+    floor
+        The level at which the state is reflected.
     """
 
     dt: float

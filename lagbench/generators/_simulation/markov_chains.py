@@ -24,7 +24,15 @@ _BELOW_ONE = 1 - 2.0**-53
 
 @dataclass(frozen=True, eq=False)
 class Jumps:
-    """The states that each realization visits, and `times[realization, visit]` at which it enters them."""
+    """The realizations of a chain in continuous time.
+
+    Attributes
+    ----------
+    paths
+        The states that each realization visits.
+    times
+        `[realization, visit]`: when it enters them.
+    """
 
     paths: Trajectories
     times: Floats
@@ -38,9 +46,20 @@ class Jumps:
 def simulate_chain(
     transitions: ArrayLike, start: Start, n_realizations: int, n_steps: int, rng: np.random.Generator
 ) -> Trajectories:
-    """Walk from the state `start`, or from a distribution over the states, until absorbed or `n_steps` long.
+    """Walk a Markov chain until it is absorbed, or `n_steps` long.
 
     The outcome counts the absorbing states in order from 0, and is −1 for a walk that was not absorbed.
+
+    Parameters
+    ----------
+    transitions
+        The probabilities `[from, to]` of one step.
+    start
+        The first state, or a probability for each state.
+    n_realizations, n_steps
+        The number of walks, and the most samples in each.
+    rng
+        The source of all randomness.
     """
     return chain_system(transitions, start).simulate(n_realizations, n_steps, rng)
 
@@ -48,7 +67,19 @@ def simulate_chain(
 def simulate_jumps(
     rates: ArrayLike, start: Start, n_realizations: int, n_steps: int, rng: np.random.Generator
 ) -> Jumps:
-    """Simulate a chain in continuous time exactly, for up to `n_steps` visits. The diagonal is ignored."""
+    """Simulate a Markov chain in continuous time exactly.
+
+    Parameters
+    ----------
+    rates
+        The rates `[from, to]`. The diagonal is ignored.
+    start
+        The first state, or a probability for each state.
+    n_realizations, n_steps
+        The number of walks, and the most visits in each.
+    rng
+        The source of all randomness.
+    """
     matrix = checked_chain(rates, rates=True)
     exits = -np.diag(matrix)
     np.fill_diagonal(matrix, exits == 0)

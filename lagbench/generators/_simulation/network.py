@@ -43,13 +43,22 @@ def make_edges(source: ArrayLike, target: ArrayLike, weight: ArrayLike, lag: Arr
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Named nodes, and `edges`: a record array with the fields source, target, lag and weight."""
+    """A graph with weights, in the form that an update rule loops over.
+
+    Parameters
+    ----------
+    names
+        The names of the nodes.
+    edges
+        A record array with the fields `source`, `target`, `lag` and `weight`.
+    """
 
     names: tuple[str, ...]
     edges: Edges
 
     @property
     def size(self) -> int:
+        """The number of nodes."""
         return len(self.names)
 
     def mean_over_sources(self) -> "Network":
@@ -61,10 +70,17 @@ class Network:
     def truth(
         self, *, lagged: bool = False, signs: ArrayLike | None = None, memory: ArrayLike = True
     ) -> Truth:
-        """The edges of nonzero weight, with their lags if `lagged`.
+        """The edges of nonzero weight, as a `Truth`.
 
-        An edge's sign is that of its weight times `signs`, which is one number or one per edge. `memory`
-        marks the nodes whose own past acts on them although no edge says so.
+        Parameters
+        ----------
+        lagged
+            Give their lags too.
+        signs
+            An edge's sign is that of its weight times this, which is one number or one for each edge. By
+            default the truth has no signs.
+        memory
+            The nodes whose own past acts on them although no edge says so.
         """
         acting = self.edges["weight"] != 0
         edges = self.edges[acting]
@@ -103,9 +119,21 @@ def draw_network(
 ) -> Network:
     """Draw a graph, or take a networkx graph, and weigh its edges. All have lag 1.
 
-    A weight is `coupling` times the edge's own `weight` attribute, or else times a number drawn from
-    0.5 to 1.5 that is negative with probability `negative`. An edge's `gain` attribute multiplies either.
-    `rng` advances alike for every graph.
+    Parameters
+    ----------
+    graph
+        The spec of a graph, a function that draws one, or a networkx graph. An edge's `weight` attribute
+        takes the place of the drawn number and sign, and its `gain` attribute multiplies either.
+    n_nodes
+        The number of nodes, or None for `default_nodes` or as many as a given graph has.
+    rng
+        The source of all randomness. It advances alike for every graph.
+    coupling
+        A weight is this times a number drawn from 0.5 to 1.5.
+    negative
+        The chance that a drawn weight is negative.
+    default_nodes
+        The number of nodes where nothing else gives it.
     """
     graph_rng, weight_rng = map(seeded, rng.integers(2**63, size=2))
     graph = directed_graph(graph, n_nodes or default_nodes, graph_rng)

@@ -49,7 +49,22 @@ def circuit(
 ) -> System:
     """A random gene circuit with a linear, cyclic, bifurcating, trifurcating or converging course.
 
-    A backbone gives the shape, after a trunk of `depth` genes. The others respond to it and to each other.
+    A backbone of genes gives the shape. The other genes respond to it and to each other.
+
+    Parameters
+    ----------
+    shape
+        "linear", "cyclic", "bifurcating", "trifurcating" or "converging".
+    n_nodes
+        The number of genes, without the decoys.
+    depth
+        The genes in the trunk before the branches. For "cyclic" it sets the length of the ring. By default it
+        is drawn.
+    noise
+        The noise that every gene gets, whatever its level.
+    dt
+        Time between samples. By default 100 steps cover the transitions, or one and a half periods of an
+        oscillation.
     """
     smallest = smallest_backbone(shape, depth or 1)
     if n_nodes < smallest:

@@ -40,5 +40,11 @@ def empty(n_nodes: int) -> nx.DiGraph[int]:
 
 @register.graph
 def edge_list(n_nodes: int, *, edges: list[tuple[int | str, int | str]]) -> nx.DiGraph[int | str]:
-    """The listed `[source, target]` pairs: a graph of your own inside a spec or a suite file."""
+    """The listed `[source, target]` pairs: a graph of your own inside a spec or a suite file.
+
+    Parameters
+    ----------
+    edges
+        Pairs of names or numbers, as in `[[a,b],[b,c]]`. They set the number of nodes too.
+    """
     return nx.DiGraph(edges)

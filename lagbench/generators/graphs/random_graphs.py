@@ -25,6 +25,13 @@ def erdos_renyi(
     """Edges placed uniformly at random, `degree` for each node on average, on at most half of the pairs.
 
     The number of edges is fixed, so that every seed has edges to find and pairs to reject.
+
+    Parameters
+    ----------
+    degree
+        The edges for each node. There are `degree` · `n_nodes` in all, rounded.
+    acyclic
+        Let all edges follow one random order of the nodes, so that they form no cycle.
     """
     n_pairs = n_nodes * (n_nodes - 1)
     drawn = nx.gnm_random_graph(
@@ -37,7 +44,15 @@ def erdos_renyi(
 def scale_free(
     n_nodes: int, *, rng: np.random.Generator, m: PositiveInt = 1, outward: Share = 0.8
 ) -> nx.DiGraph[int]:
-    """Preferential attachment: each new node links to `m` older ones, by edges that mostly point outward."""
+    """Preferential attachment: each new node links to `m` older ones, by edges that mostly point outward.
+
+    Parameters
+    ----------
+    m
+        The edges that each new node brings.
+    outward
+        The chance that an edge points from the older node to the newer. Above a half, hubs mostly drive.
+    """
     if m >= n_nodes:
         raise InputError(f"scale_free: m must be below n_nodes; got m={m} with {n_nodes} nodes")
     drawn = nx.barabasi_albert_graph(n_nodes, m, seed=_seed(rng))
@@ -54,7 +69,15 @@ def configuration(
 ) -> nx.DiGraph[int]:
     """A random graph in which node i has exactly `degrees[i]` sources and `out_degrees[i]` targets.
 
-    Either list stands in for the other. Without both, every node has two of each.
+    Either list stands in for the other. Without both, every node has two of each. The edges are mixed by
+    swaps that keep all degrees.
+
+    Parameters
+    ----------
+    degrees
+        Each node's number of sources.
+    out_degrees
+        Each node's number of targets.
     """
     ins = degrees or out_degrees or [min(2, (n_nodes - 1) // 2 or n_nodes - 1)] * n_nodes
     outs = out_degrees or ins
@@ -81,7 +104,17 @@ def stochastic_block(
     degree: NonNegativeFloat = 1.5,
     mixing: Share = 0.1,
 ) -> nx.DiGraph[int]:
-    """Equal blocks of consecutive nodes; of the `degree` edges a node, a share `mixing` joins two blocks."""
+    """Equal blocks of consecutive nodes; of the `degree` edges a node, a share `mixing` joins two blocks.
+
+    Parameters
+    ----------
+    blocks
+        The number of blocks. Each needs two nodes.
+    degree
+        The edges for each node, on average.
+    mixing
+        The share of the edges that joins two blocks, on average.
+    """
     if 2 * blocks > n_nodes:
         raise InputError(f"stochastic_block: {blocks} blocks need {2 * blocks} nodes or more; got {n_nodes}")
     sizes = [len(block) for block in np.array_split(range(n_nodes), blocks)]

@@ -56,7 +56,17 @@ class _Manifest(BaseModel):
 
 
 def write_dataset(dataset: Dataset, folder: FilePath, *, layout: FolderFormat = "table") -> Path:
-    """Write a data set for other tools, such that `read(folder)` gives it back. No file is replaced."""
+    """Write a data set for other tools, such that `read(folder)` gives it back. No file is replaced.
+
+    Parameters
+    ----------
+    dataset
+        The data, with any truth.
+    folder
+        It is made if it does not exist.
+    layout
+        One "table" with time in rows, or the files of "beeline".
+    """
     if layout not in get_args(FolderFormat):
         raise unknown_name("layout", layout, get_args(FolderFormat))
     series, truth, home = dataset.series, dataset.truth, Path(folder).expanduser()

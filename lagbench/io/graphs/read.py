@@ -22,9 +22,16 @@ from lagbench.io.tables.name_matching import Matcher, are_numbers, chosen
 
 
 def read_truth(source: Any, names: Sequence[str] | None = None, **options: Any) -> Truth:
-    """Read a true graph from a file, a matrix, a DataFrame, a networkx graph or a list of pairs.
+    """Read a true graph.
 
-    `names` are the data's variables, to which it is matched. The options are the fields of `GraphOptions`.
+    Parameters
+    ----------
+    source
+        A file, a matrix, a frame, a networkx graph, a list of pairs, or what another tool returns.
+    names
+        The data's variables, to which it is matched.
+    **options
+        The fields of `GraphOptions`.
     """
     settings = GraphOptions.checked(options)
     truth = truth_for(source, _all_of(names), settings)
@@ -32,7 +39,17 @@ def read_truth(source: Any, names: Sequence[str] | None = None, **options: Any) 
 
 
 def read_edges(source: Any, names: Sequence[str] | None = None, **options: Any) -> EdgeScores:
-    """Read another tool's scores from whatever `read_truth` takes. Pairs that it does not list rank last."""
+    """Read another tool's scores. Pairs that it does not list rank last.
+
+    Parameters
+    ----------
+    source
+        Whatever `read_truth` takes.
+    names
+        The data's variables, to which it is matched.
+    **options
+        The fields of `GraphOptions`.
+    """
     settings = GraphOptions.checked(options)
     if isinstance(source, EdgeScores):
         if settings.signed or settings.score or settings.values or settings.orientation == "target_source":

@@ -18,7 +18,15 @@ def _as_codes(given: Any) -> Any:
 
 
 class ReadOptions(GraphOptions):
-    """The options of `read`. Those of a table describe the data, and `truth_table` the truth's file."""
+    """The options of `read`. Those of a table describe the data, and `truth_table` the truth's file.
+
+    Parameters
+    ----------
+    time, realization, variable, pseudotime, lineage, snapshots, genes, ignore, missing, prepare
+        As for `read`.
+    transpose, length, max_step, date_format, layer, key, truth_table
+        As for `read`.
+    """
 
     time: Columns | None = None
     realization: Columns | None = None
@@ -39,7 +47,13 @@ class ReadOptions(GraphOptions):
     truth_table: TableOptions = TableOptions.model_construct()
 
     def relative_to(self, folder: Path) -> Self:
-        """Look in `folder` for the files that the options name."""
+        """Look in `folder` for the files that the options name.
+
+        Parameters
+        ----------
+        folder
+            Usually that of the suite file.
+        """
         files = {
             name: file
             for name in ("sources", "genes")
@@ -49,7 +63,15 @@ class ReadOptions(GraphOptions):
 
 
 def parse_options(texts: Iterable[str], **flags: str | None) -> dict[str, Any]:
-    """Read options typed as `name=value`, with values as in a spec, and add the flags that were given."""
+    """Read options typed as `name=value`, with values as in a spec, and add the flags that were given.
+
+    Parameters
+    ----------
+    texts
+        The options, such as "header=3".
+    **flags
+        Options that have a flag of their own. None is left out, and "false" is False.
+    """
     options: dict[str, Any] = {}
     for text in texts:
         name, _, value = (part.strip() for part in text.partition("="))

@@ -24,7 +24,19 @@ Columns = Annotated[tuple[str, ...] | Column, BeforeValidator(as_texts)]
 
 
 class TableOptions(BaseModel):
-    """How a table is written. `header` is the line that holds the names, or 0 where none does."""
+    """How a table is written.
+
+    Parameters
+    ----------
+    delimiter
+        A comma, a semicolon, `|`, a tab, or a space for any blanks.
+    decimal
+        The decimal mark: a point or a comma.
+    header
+        The line that holds the names, counted from 1, or 0 if none does.
+    sheet
+        The sheet of a workbook that has several tables.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 

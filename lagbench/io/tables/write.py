@@ -16,7 +16,15 @@ _ACTIVE = re.compile(r"['\s]*(?:[=@#]|[+-].)|'*[\t\r]", re.DOTALL)
 
 
 def write_csv(frame: "pd.DataFrame", destination: FilePath | TextIO) -> None:
-    """Write a frame without its index. Text that could start a formula gets a leading `'`."""
+    """Write a frame without its index. Text that could start a formula gets a leading `'`.
+
+    Parameters
+    ----------
+    frame
+        The table.
+    destination
+        A path or an open text file. A file at that path is replaced.
+    """
     safe = frame.set_axis([escaped(name) for name in frame.columns], axis="columns")
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind in "OU":

@@ -43,6 +43,13 @@ def node_distributions(edges: EdgeScores, *, seed: int = 0) -> "pd.DataFrame":
     The columns are `variable`, `statistic`, `value` and `probability`. `degree` and `transitivity` ignore
     direction: they are the number of neighbours, and the share of their pairs that are joined (0 without a
     pair). Where the method gives no joint `draws`, the edges are taken as independent.
+
+    Parameters
+    ----------
+    edges
+        An answer with `probabilities`.
+    seed
+        For the 1,000 graphs that are drawn where the answer holds none.
     """
     import pandas as pd
 

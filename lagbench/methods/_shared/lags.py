@@ -50,8 +50,17 @@ def past_lags(series: Series, lags: int, horizon: int | None) -> Ints:
 def lagged(series: Series, lags: int = 1, horizon: int | None = None) -> tuple[Floats, Floats]:
     """Return `past[row, variable, k]` and `present[row, variable]`, `horizon + k` samples later.
 
-    `horizon` defaults to `series.horizon`. In true time that is 1, and `past` holds lags 1 to `lags`.
-    Rows that would hold a missing value are left out.
+    No row spans two realizations. Rows that would hold a missing value are left out.
+
+    Parameters
+    ----------
+    series
+        The data.
+    lags
+        The number of past samples.
+    horizon
+        How many samples back the first of them lies. The default is `series.horizon`. In true time that is 1,
+        and `past` holds lags 1 to `lags`.
     """
     back = past_lags(series, lags, horizon)
     rows = rows_with_context(series, back[-1])

@@ -43,8 +43,21 @@ def bayesian_var(
 ) -> GraphPosterior:
     """Give the posterior probability of each edge in a linear Gaussian model.
 
-    Each edge has prior probability `density`. Its weights are normal with standard deviation `scale`, when
-    each variable is measured in units of its own noise. Scores are log posterior odds.
+    Scores are log posterior odds. With up to 12 candidate parents the posterior is exact, and with more it is
+    sampled. It takes at most 2,000 sources × lags.
+
+    Parameters
+    ----------
+    lags
+        Past samples of each variable. "auto" picks 1 to 5 by AICc, and fewer where sources × lags would pass
+        300.
+    density
+        The prior probability of each edge. The default gives two parents a variable, and is at most a half.
+    scale
+        The prior standard deviation of an edge's weights, with each variable in units of its own noise.
+    n_draws
+        The graphs to draw, which are also the sweeps of the Gibbs sampler. The answer keeps at most 100
+        million / variables² of them, evenly spaced. The probabilities do not depend on that.
     """
     series = at_common_level(series)
     order = chosen_lags(series, lags, horizon, _AFFORDABLE_COLUMNS // n_inputs(series))

@@ -44,9 +44,17 @@ def boolean_fit(
 ) -> BooleanRules:
     """Binarise the variables, and search for the Boolean rules that best explain where each one flips.
 
-    A step that changes several variables counts as a one-variable transition for each. An edge's score is
-    the log-likelihood of the best rule with it, less that of the best rule without it.
-    The starting state is the majority of `smooth` samples: by default, a third of the automatic horizon.
+    A step that changes several variables counts as a one-variable transition for each. An edge's score is the
+    log-likelihood of the best rule with it, less that of the best rule without it.
+
+    Parameters
+    ----------
+    max_inputs
+        The most inputs of a rule, from 1 to 4. They come from the ten best single sources and the target
+        itself.
+    smooth
+        The starting state is the majority of this many samples. The default is a third of the series'
+        horizon, and so one sample in true time.
     """
     series = at_common_level(series)
     size = series.n_variables

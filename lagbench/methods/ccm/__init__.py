@@ -54,7 +54,31 @@ def ccm(
     horizon: PositiveInt | None = None,
     rng: np.random.Generator,
 ) -> CrossMap:
-    """How well a source is rebuilt from the delay embedding of a target."""
+    """How well a source is rebuilt from the delay embedding of a target.
+
+    The score of i → j is the correlation of i with its estimates from the nearest neighbours in the embedding
+    of j.
+
+    Parameters
+    ----------
+    dimension
+        The coordinates of the embedding. "auto" takes, for each variable, the number from 2 to 8 with which
+        simplex projection forecasts it best, judged on about 2,000 random vectors.
+    delay
+        The coordinates are this many horizons apart.
+    exclusion
+        Vectors of one realization within this many steps are no neighbours. Without it, smooth series show
+        skill although they are unrelated.
+    score
+        "skill" at the full library, or "convergence": that skill minus the one at the smallest library.
+    libraries
+        Also compute the convergence curve. Give a list of library sizes, or a number of sizes that are spaced
+        geometrically from 10. There may be 100, and the full library always comes last.
+    samples
+        The random libraries of each size, drawn without replacement. Every vector is estimated from each.
+    horizon
+        The samples in one step of `delay`, and how far "auto" forecasts. The default is the series' own.
+    """
     series = at_common_level(series)
     ahead = int(past_lags(series, 1, horizon)[0])
     embedder = _Embedder(series, delay * ahead, exclusion, rng)

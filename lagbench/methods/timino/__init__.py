@@ -55,9 +55,22 @@ def timino(
 ) -> StructuralModel:
     """Order the variables so that their equations have independent noise, then test each input.
 
-    An equation holds the past of all variables and the present of the earlier ones. It is linear, or a sum
-    of splines; `auto` chooses by BIC. An edge scores the stronger F test, of its source's past or present.
-    An equation whose noise is not independent is not trusted to orient the present, and keeps only the past.
+    An equation holds the past of the target and of all sources, and the present of the earlier sources. An
+    edge scores the stronger F test, of its source's past or present. An equation whose noise is not
+    independent is not trusted to orient the present, and keeps only the past.
+
+    Independence is tested on at most 30,000 evenly spaced rows. It takes about 700 sources × (lags + 1) at
+    most.
+
+    Parameters
+    ----------
+    lags
+        Past samples of each variable. "auto" picks 1 to 5 by AICc, and fewer where sources × (lags + 1) would
+        pass 250.
+    model
+        Equations are "linear", or "additive" sums of natural splines. "auto" chooses by BIC.
+    instantaneous
+        Also look for edges that act within one step.
     """
     series, size = at_common_level(series), n_inputs(series)
     order = chosen_lags(series, lags, horizon, _AFFORDABLE_INPUTS // size - 1)
