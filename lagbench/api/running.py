@@ -16,6 +16,7 @@ from lagbench.core.resolve import PluginLike, resolve
 from lagbench.leaderboard import check_folder, write_report
 from lagbench.metrics import default_metrics
 from lagbench.published import writing as publishing
+from lagbench.published.folder import published_suites
 from lagbench.results.load import read_results
 from lagbench.results.merge import merge_folders
 from lagbench.results.store import Store, writing
@@ -123,9 +124,20 @@ def run(
 def load(*folders: Folder, metrics: PluginLike | Iterable[PluginLike] = ()) -> Results:
     """Read the results that the last command in each folder asked for, and merge them.
 
-    Registered metrics and `metrics` that are new or have changed are computed from the stored answers.
+    Parameters
+    ----------
+    *folders
+        Folders that `lb.run` wrote. One without a store may name suites in `published-suites.txt`, as the
+        project's `leaderboard` does, and then gives the scores that the package ships for them.
+    metrics
+        Further metrics. These, and registered ones that are new or have changed, are computed from the
+        stored answers.
     """
-    stores = [Store.open(folder) for folder in _paths(folders)]
+    stores = [
+        store
+        for folder in _paths(folders)
+        for store in [*map(_shipped_scores, published_suites(folder))] or [Store.open(folder)]
+    ]
     wanted = [*default_metrics(), *(resolve("metric", metric) for metric in several(metrics))]
     return _with_warnings(read_results(stores, with_codes(wanted)))
 
@@ -173,6 +185,15 @@ def conclude(store: Store, folder: Path | None, *, may_be_empty: bool = False) -
     if folder:
         _write_report(results, folder)
     return results
+
+
+def _shipped_scores(suite: str) -> Store:
+    plan, store = Request(suite).plan(), Store.in_memory()
+    # With no method named, only the published ones stay, and so no data set is needed.
+    Session(plan.only((each.info.name, "") for each in plan.scenarios), store).show()
+    if not store.recipes():
+        raise InputError(f"lagbench ships no scores for the suite {suite}")
+    return store
 
 
 def _backend(plan: Plan, jobs: int | None, scheduler: Any) -> Backend:

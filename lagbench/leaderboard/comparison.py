@@ -10,18 +10,10 @@ import pandas as pd
 from lagbench.core.arrays import Bools
 from lagbench.core.errors import InputError, unknown_name
 from lagbench.core.messages import counted, listed
+from lagbench.leaderboard.analysis.duels import Duels, Leads
 from lagbench.leaderboard.analysis.metric import SKILL, Metric
-from lagbench.leaderboard.analysis.paired_runs import Runs, Sample
-from lagbench.leaderboard.statistics import (
-    ALPHA,
-    Design,
-    holm,
-    mean_interval,
-    paired_test,
-    units_to_settle,
-    weighted_mean,
-    wins,
-)
+from lagbench.leaderboard.analysis.paired_runs import Runs
+from lagbench.leaderboard.statistics import ALPHA, units_to_settle
 from lagbench.leaderboard.tables import markup, terminal
 from lagbench.leaderboard.tables.contents import missing_answers
 from lagbench.leaderboard.tables.text_table import Cell, TextTable, estimated, number, percent
@@ -142,12 +134,12 @@ class _InTrack:
         answered = runs.answered(metric.name)[:, pair]
         self._unpaired = asked[defined & ~rows & runs.distinct].sum(axis=0)
         self._coverage = answered[rows].mean(axis=0)
+        self._design = runs.scores(metric, rows).design
 
-        scores = _parts(runs.sample(runs.counted(metric)[:, pair], rows, metric, answered))
-        outcomes = _parts(runs.sample(wins(*runs.merit(metric)[:, pair].T)[:, None], rows))
-        findings, whole = _findings(scores, outcomes, metric), scores[0]
-        self.overall, self._design = findings[0], whole.design
-        self.scenarios = dict(zip(whole.scenarios, findings[-len(whole.scenarios) :], strict=True))
+        total, parts = Duels(runs, metric, np.array(pair[:1]), np.array(pair[1:])).judged(rows)
+        level = ALPHA / (len(parts) + (len(parts) > 1))
+        self.overall = _finding(total, level)
+        self.scenarios = {name: _finding(part, level) for name, part in parts.items()}
 
     def parts(self, where: str) -> list[TextTable | str]:
         tables = [
@@ -157,7 +149,7 @@ class _InTrack:
 
     def _verdict(self, where: str) -> str:
         (first, second), found = self._labels, self.overall
-        unit = "source" if _only_sources(self._design) else self._unit(self.scenarios)
+        unit = "source" if self._design.only_sources else self._unit(self.scenarios)
         relation = f"{_UNDECIDED} from" if found.verdict == _UNDECIDED else f"{found.verdict} than"
         text = (
             f"{where}, {first} is {relation} {second}: its mean {self._metric.words} is "
@@ -230,30 +222,9 @@ class _InTrack:
         return " ".join(sentences)
 
 
-def _only_sources(design: Design) -> bool:
-    return design.by_source and len(design.sources) == len(design.sizes)
-
-
-def _parts(whole: Sample) -> list[Sample]:
-    return [whole, *whole.split().values()] if len(whole.scenarios) > 1 else [whole]
-
-
-def _findings(parts: list[Sample], outcomes: list[Sample], metric: Metric) -> list[Finding]:
-    """`parts` have a column for each method, and `outcomes` one that says whether the first wins."""
-    leads = [-np.diff(part.merit(metric)) for part in parts]
-    tests = [paired_test(lead, part.design) for lead, part in zip(leads, parts, strict=True)]
-    adjusted = holm(np.ravel([test.p_value for test in tests])).tolist()
-    findings = []
-    for part, won, lead, test, p_value in zip(parts, outcomes, leads, tests, adjusted, strict=True):
-        first, second = weighted_mean(part.values, part.design).tolist()
-        p_better = weighted_mean(won.values, won.design).item()
-        # Only cut at the bounds, and not extended where leads tie, so that it tells what the test does.
-        estimate = np.ravel(mean_interval(lead, part.design))
-        gap, low, high = estimate.clip(*part.of_differences().extremes).tolist()
-        units = len(part.scenarios) if _only_sources(part.design) else int(max(part.design.sizes))
-        verdict = ("better" if gap > 0 else "worse") if p_value < ALPHA else _UNDECIDED
-        needed = (
-            units_to_settle(gap, test.error[0], units, ALPHA / len(parts)) if verdict == _UNDECIDED else None
-        )
-        findings.append(Finding(first, second, gap, low, high, p_value, p_better, verdict, units, needed))
-    return findings
+def _finding(leads: Leads, level: float) -> Finding:
+    """Of the only pair. `level` is what the strictest of its tests must reach."""
+    first, second, gap, low, high, p_value, p_better, error, units = np.ravel(leads).tolist()
+    verdict = {1: "better", -1: "worse", 0: _UNDECIDED}[leads.verdicts.item()]
+    needed = units_to_settle(gap, error, int(units), level) if verdict == _UNDECIDED else None
+    return Finding(first, second, gap, low, high, p_value, p_better, verdict, int(units), needed)

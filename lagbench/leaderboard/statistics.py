@@ -39,6 +39,10 @@ class Design(NamedTuple):
         return len(self.sources) > 1
 
     @property
+    def only_sources(self) -> bool:
+        return self.by_source and len(self.sources) == len(self.sizes)
+
+    @property
     def starts(self) -> Ints:
         return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
@@ -111,10 +115,17 @@ def falls_short(margins: Floats, design: Design, level: float = ALPHA, *, exact:
 
 
 def holm(p_values: Floats) -> Floats:
-    """Adjust p-values so that the chance of any false claim among them is at most the level. NaN stays."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    adjusted = np.full(len(p_values), np.nan)
-    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    """Adjust p-values so that the chance of any false claim among them is at most the level.
+
+    Parameters
+    ----------
+    p_values
+        Those along the last axis are adjusted together. NaN is no test, and stays.
+    """
+    order, tests = np.argsort(p_values), np.count_nonzero(~np.isnan(p_values), axis=-1, keepdims=True)
+    scaled = np.take_along_axis(p_values, order, -1) * (tests - np.arange(p_values.shape[-1]))
+    adjusted = np.empty(p_values.shape)
+    np.put_along_axis(adjusted, order, np.minimum(np.maximum.accumulate(scaled, axis=-1), 1), -1)
     return adjusted
 
 

@@ -40,6 +40,7 @@ _LOOKS = {
     "edge": (GREY, _SOLID),
     "activates": (INK, _SOLID),
     "represses": (PURPLE, _DASHED),
+    "not scored": (PALE, _DOTTED),
     "found": (BLUE, _SOLID),
     "false": (VERMILION, _DASHED),
     "missed": (GREY, _DOTTED),
@@ -49,7 +50,13 @@ _LOOKS = {
 
 
 def graph(truth: Truth | Dataset) -> "alt.TopLevelMixin":
-    """The true graph, with signs where they are known. Past 40 variables it is drawn as a matrix."""
+    """Draw the true graph, with signs where they are known. Past 40 variables it is drawn as a matrix.
+
+    Parameters
+    ----------
+    truth
+        A truth, or a data set that has one. Its edges that are not scored are pale and dotted.
+    """
     truth = _as_truth(truth)
     return chart(graph_spec(truth.names, true_links(truth)))
 
@@ -57,10 +64,17 @@ def graph(truth: Truth | Dataset) -> "alt.TopLevelMixin":
 def edges(
     answer: EdgeScores, truth: Truth | Dataset | None = None, top: int | None = None
 ) -> "alt.TopLevelMixin":
-    """The `top` strongest edges as found or false, and the true ones that they miss.
+    """Draw the strongest edges of an answer as found or false, and the true ones that they miss.
 
-    By default there are as many as the truth has. Where it has none, those with p ≤ 0.05 are drawn.
-    Without a truth the edges are not judged, and by default there are as many as variables.
+    Parameters
+    ----------
+    answer
+        A method's answer, or a matrix of scores.
+    truth
+        A truth, or a data set that has one. Without it the edges are not judged.
+    top
+        How many edges to draw. By default as many as the truth has. Where it has none, they are those with
+        p ≤ 0.05, or else the method's own graph. Failing all that, there are as many as variables.
     """
     if top is not None and top < 1:
         raise InputError(f"top must be 1 or more; got {top}")
@@ -70,23 +84,34 @@ def edges(
         pairs = ~np.eye(len(names), dtype=np.bool_)
         return chart(graph_spec(names, {"edge": _strongest(answer, pairs, top or len(names))}))
     truth = _as_truth(truth)
-    return chart(graph_spec(truth.names, judged_links(answer, truth, top)))
+    return chart(graph_spec(truth.names, judged_links(answer, truth, top)[0]))
 
 
 def true_links(truth: Truth) -> Links:
     signs = np.zeros(truth.adjacency.shape) if truth.signs is None else truth.signs
-    kinds = {"activates": signs > 0, "represses": signs < 0, "edge": truth.adjacency & (signs == 0)}
+    scored = truth.adjacency & truth.known
+    kinds = {
+        "not scored": truth.adjacency & ~scored,
+        "activates": scored & (signs > 0),
+        "represses": scored & (signs < 0),
+        "edge": scored & (signs == 0),
+    }
     return {kind: pairs for kind, pairs in kinds.items() if pairs.any()}
 
 
-def judged_links(answer: EdgeScores, truth: Truth, top: int | None = None) -> Links:
+def judged_links(answer: EdgeScores, truth: Truth, top: int | None = None) -> tuple[Links, str]:
+    """The links, and in words which of the answer's edges they are."""
     answer, true = answer.reindexed(truth.names), truth.adjacency & truth.known
-    top = top or int(true.sum())
-    if not top and answer.p_values is not None:
-        claimed = truth.known & (answer.p_values <= LEVEL)
+    if top := top or int(true.sum()):
+        claimed, rule = _strongest(answer, truth.known, top), f"its {top} strongest edges"
+    elif answer.p_values is not None:
+        claimed, rule = truth.known & (answer.p_values <= LEVEL), f"its edges with p ≤ {LEVEL}"
+    elif answer.graph is not None:
+        claimed, rule = truth.known & answer.graph, "the edges that it claims"
     else:
-        claimed = _strongest(answer, truth.known, top)
-    return {"missed": true & ~claimed, "false": claimed & ~true, "found": claimed & true}
+        claimed = _strongest(answer, truth.known, len(truth.names))
+        rule = f"its {len(truth.names)} strongest edges, since it ranks pairs and decides nothing"
+    return {"missed": true & ~claimed, "false": claimed & ~true, "found": claimed & true}, rule
 
 
 def graph_spec(names: Sequence[str], links: Links) -> Spec:
@@ -177,7 +202,7 @@ def _circle(names: Sequence[str], kinds: list[str]) -> Spec:
 
 def _matrix(names: Sequence[str], kinds: list[str]) -> Spec:
     scale, side = {"domain": [-1, len(names)], "nice": False}, 2 * _SIDE
-    shapes = dict(zip(kinds, ("circle", "cross", "square"), strict=False))
+    shapes = dict(zip(kinds, ("circle", "cross", "square", "diamond"), strict=False))
     encoding = {
         "x": quantity("target", "target", scale=scale),
         "y": quantity("source", "source", scale=scale | {"reverse": True}),

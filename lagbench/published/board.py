@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from lagbench.core.digests import digest
 from lagbench.published.files import DataSet, Header, MethodFile, Run, read_data_sets, read_methods
 from lagbench.results.store import PUBLISHED, PUBLISHED_GUESS, DatasetRow, RunRow, Store
-from lagbench.suites.scenario import Case
+from lagbench.suites.scenario import Case, Scenario
 from lagbench.suites.suite import Suite
 
 
@@ -92,6 +92,11 @@ class Board:
             if label not in without and len(runs) > (len(entries[label].runs) if label in entries else 0):
                 entries[label] = Entry(PUBLISHED + digest(method.digest, key), method.header, runs)
         return PublishedCase(data_sets, entries)
+
+
+def example_case(scenario: Scenario) -> Case:
+    """The case that the page shows. A level of 0 or false turns off what is swept, so it comes last."""
+    return min(scenario.cases, key=lambda case: case.level in (0, "false"))
 
 
 def case_key(case: Case) -> str:

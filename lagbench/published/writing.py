@@ -12,7 +12,7 @@ from lagbench.core.errors import InputError, unknown_name
 from lagbench.core.plugin import Configured
 from lagbench.core.registry import plugins
 from lagbench.core.truth import Truth
-from lagbench.published.board import Board, case_key
+from lagbench.published.board import Board, case_key, example_case
 from lagbench.published.files import (
     DataSet,
     Header,
@@ -120,7 +120,7 @@ class _Draft:
                     if (row := row_of.get((data.data_id, data.replicate, key))) is None:
                         continue
                     status, reason, seconds = ends[row]
-                    shown = case is scenario.cases[0] and data.replicate == 0 and status == "ok"
+                    shown = case is example_case(scenario) and data.replicate == 0 and status == "ok"
                     example = _for_the_page(*results.archive.answer(row)) if shown else None
                     run = Run(
                         *place, data.data_id, status, reason, seconds, example, names, bytes(scores[row])
@@ -194,9 +194,9 @@ class _Draft:
 
 
 def _for_the_page(edges: EdgeScores, truth: Truth) -> bytes | None:
-    """The order of the pairs, which packs far smaller than the scores. Without true edges, p-values too."""
+    """The order of the pairs, which packs far smaller than the scores. Without true edges, the claims too."""
     if len(edges.scores) > MAX_VARIABLES:
         return None
     ranks = np.unique(edges.scores, return_inverse=True)[1].reshape(edges.scores.shape)
-    p_values = None if (truth.adjacency & truth.known).any() else edges.p_values
-    return encode_edges(EdgeScores(ranks.astype(np.float64), p_values=p_values))
+    p_values, graph = (None, None) if (truth.adjacency & truth.known).any() else (edges.p_values, edges.graph)
+    return encode_edges(EdgeScores(ranks.astype(np.float64), p_values=p_values, graph=graph))

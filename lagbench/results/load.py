@@ -86,6 +86,7 @@ class _Merger:
         self._provenances: list[Provenance] = []
         self._rows: dict[Where, dict[tuple[int, str, int], _Row]] = {}
         self._data_ids: dict[tuple[Where, int], str] = {}
+        self._example_cases: dict[str, str] = {}
         self._guesses: dict[str, Scored] = {}
         self._seeds: dict[tuple[Where, str, int], int] = defaultdict(int)
         self._unmade: dict[tuple[Where, int], str] = {}
@@ -156,6 +157,7 @@ class _Merger:
                 [each[:2] for each in scored], frame[(frame["seed"] == 0) & (frame["repeat"] == 0)]
             ),
             *self._all_problems(len(frame) - n_unasked),
+            self._example_cases,
         )
 
     def _where(self, scenario: str, case: RequestedCase) -> Where:
@@ -229,6 +231,8 @@ class _Merger:
                 self._unmade[where, each.replicate] = without_private_paths(each.problem)
                 continue
             self._data_ids[where, each.replicate] = each.data_id
+            if each.replicate == 0 and where[0] not in self._example_cases and store.example(each.data_id):
+                self._example_cases[where[0]] = _details(where)
             for key, run in store.runs(each.data_id, each.replicate).items():
                 if run.stale:
                     continue
@@ -280,11 +284,14 @@ def _names_for(name: str) -> Iterator[str]:
     yield from (f"{name} ({number})" for number in count(2))
 
 
-def _described(where: Where) -> str:
+def _details(where: Where) -> str:
     case = dict(zip(CASE_COLUMNS, where, strict=True))
     level = case["parameter"] and f"{case['parameter']}={case['level']}"
-    details = ", ".join(filter(None, (case["data"], case["other_levels"], level, case["arm"])))
-    return f"{case['scenario']} ({details})" if details else str(case["scenario"])
+    return ", ".join(filter(None, (case["data"], case["other_levels"], level, case["arm"])))
+
+
+def _described(where: Where) -> str:
+    return f"{where[0]} ({_details(where)})" if _details(where) else str(where[0])
 
 
 def _distinct(values: Iterable[str | None], glue: str) -> str:

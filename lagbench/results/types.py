@@ -131,7 +131,7 @@ class Results:
 
     `guesses` holds, by `data_id`, the metrics of an answer that ties all pairs. `problems` says what is
     missing through no method's fault, such as a data set that could not be made. One of them says so
-    if the results are `unfinished`.
+    if the results are `unfinished`. `example_cases` names the file, level and arm of each scenario's example.
     """
 
     frame: "pd.DataFrame"
@@ -143,6 +143,7 @@ class Results:
     archive: Archive
     problems: Sequence[str] = ()
     unfinished: bool = False
+    example_cases: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         counts = self.frame["status"].value_counts()

@@ -48,6 +48,19 @@ def test_data_and_answers_without_a_truth_are_drawn():
     assert lb.plot.time_courses(scores).datasets["rows"][0]["value"] == [0, 3, 6]
 
 
+def test_without_true_edges_no_method_looks_perfect_by_saying_less():
+    empty, scores = lb.Truth(np.zeros((3, 3))), np.arange(9.0).reshape(3, 3)
+    tested = lb.EdgeScores(scores, p_values=np.where(scores == 1, 0.01, 0.5))
+    assert links(lb.plot.edges(tested, empty)) == {(0, 1): "false"}
+    assert links(lb.plot.edges(lb.EdgeScores(scores, graph=scores == 2), empty)) == {(0, 2): "false"}
+    assert links(lb.plot.edges(scores, empty)) == dict.fromkeys([(1, 2), (2, 0), (2, 1)], "false")
+
+
+def test_edges_that_are_not_scored_are_set_apart():
+    truth = lb.Truth(CHAIN.adjacency, known=np.eye(3)[[1, 0, 0]], signs=CHAIN.adjacency)
+    assert links(lb.plot.graph(truth)) == {(0, 1): "activates", (1, 2): "not scored"}
+
+
 def test_a_tie_finds_nothing():
     assert set(links(lb.plot.edges(np.ones((3, 3)), CHAIN)).values()) == {"missed"}
 

@@ -10,8 +10,11 @@ import pytest
 import lagbench as lb
 from lagbench.api.running import carry_out, publish
 from lagbench.cli import main
+from lagbench.core.codec import decode_edges
 from lagbench.core.resolve import resolve
 from lagbench.published import files
+from lagbench.published.board import example_case
+from lagbench.published.writing import _for_the_page
 from lagbench.results.load import read_results
 from lagbench.results.provenance import hardware
 from lagbench.results.store import Store
@@ -150,6 +153,7 @@ def test_only_the_new_method_runs_and_its_folder_outlives_the_scores(here, mine,
     answers = results.example("chain")[1]
     order = [each["granger"].scores.argsort(axis=None) for each in (answers, full.example("chain")[1])]
     assert set(answers) == set(results.methods)
+    assert results.example_cases == {"chain": "n_steps=30", "wide": ""}
     assert list(order[0]) == list(order[1])
 
     shutil.rmtree(here / "scores")
@@ -157,6 +161,39 @@ def test_only_the_new_method_runs_and_its_folder_outlives_the_scores(here, mine,
     merged = lb.merge(here / "out", out=here / "merged")
     pd.testing.assert_frame_equal(merged.frame, results.frame)
     assert merged.methods == results.methods
+
+
+def test_a_folder_that_names_suites_gives_their_shipped_scores(here, full, capsys):
+    listing = write(here / "board/published-suites.txt", "")
+    listing.write_bytes(b"\xef\xbb\xbftiny\r\n\r\n")
+    results = lb.load(here / "board")
+    assert published(results) == {"granger", "random", RIVAL}
+    assert lb.compare(results, RIVAL, "random").overall == lb.compare(full, RIVAL, "random").overall
+    assert main(["compare", str(here / "board"), "granger", "random"]) == 0
+    assert "Overall, granger is" in capsys.readouterr().out
+    assert [path.name for path in (here / "board").iterdir()] == [listing.name]
+    write(here / "suites/unpublished.toml", TINY)
+    for text, message in {"tiyn": "did you mean 'tiny'", "": "no suite", "unpublished": "no scores"}.items():
+        listing.write_text(text)
+        with pytest.raises(lb.InputError, match=message):
+            lb.load(here / "board")
+
+
+def test_a_published_example_without_edges_keeps_the_methods_claims():
+    claims, truth = np.eye(3, k=1, dtype=bool), lb.Truth(np.zeros((3, 3)))
+    kept = decode_edges(_for_the_page(lb.EdgeScores(np.ones((3, 3)), graph=claims), truth), truth)
+    assert (kept.graph == claims).all()
+
+
+@pytest.mark.parametrize(("key", "levels"), [("error", [0.0, 0.1, 0.2]), ("shuffle", [False, True])])
+def test_the_example_is_not_of_a_level_that_turns_the_sweep_off(key, levels):
+    swept = {
+        "generator": "switch_tree",
+        "observe": ["pseudotime"],
+        "vary": {f"observe.pseudotime.{key}": levels},
+    }
+    (scenario,) = loading.load_suite({"scenario": [{"name": "s", **swept}]}).scenarios
+    assert example_case(scenario) is scenario.cases[1]
 
 
 def test_the_report_marks_published_rows(here, mine):

@@ -188,7 +188,7 @@ def _examples(runs: Runs) -> list[dict[str, Any]]:
         if data is None or (truth := data.truth) is None:
             continue
         links = {
-            at: judged_links(answers[label], truth)
+            at: judged_links(answers[label], truth)[0]
             for at, label in enumerate(runs.labels)
             if label in answers
         }
