@@ -8,12 +8,18 @@ import pytest
 from scipy import stats
 
 import lagbench as lb
+from lagbench.api.diagnosing import METHODS
 from lagbench.suites.loading import load_suite
 
 pytestmark = pytest.mark.filterwarnings("ignore::lagbench.LagbenchWarning")
 
+SPECS = {spec.partition("[")[0]: spec for spec in METHODS}
 # Of each case. The rule for surviving was chosen on replicates from 1,000 on.
-REPLICATES = {"standard": 2, "rivers": 30, "netsim": 10}
+REPLICATES = {"standard": 2, "coarse": 5, "rivers": 30, "netsim": 10}
+
+
+def count(suite, scenario):
+    return next((REPLICATES[key] for key in (scenario.name, scenario.family, suite) if key in REPLICATES), 1)
 
 
 def test_speed(race, tmp_path):
@@ -35,11 +41,12 @@ def judged(trial):
     row = {"named": found.character.family, "edges": len(survivors)}
     if found.contradicted is not None:
         doubted = are_true(found.contradicted)
-        row |= {"contradicted": len(doubted), "contradicted, true": doubted.sum()}
+        kind = "short" if found.character.family == "selection" else "other"
+        row |= {f"contradicted, {kind}": len(doubted), f"contradicted, {kind}, true": doubted.sum()}
     if len(survivors):
         row["survivors"] = survivors.mean()
         for method in found.methods.index:
-            scores = lb.discover(method, trial.series).scores[truth.known]
+            scores = lb.discover(SPECS[method], trial.series).scores[truth.known]
             cut = np.sort(scores)[-len(survivors)]
             true, above, tied = truth.adjacency[truth.known], scores > cut, scores == cut
             row[method] = (true[above].sum() + (len(survivors) - above.sum()) * true[tied].mean()) / len(
@@ -58,11 +65,9 @@ def test_survivor_table(name):
         for scenario in suite.scenarios
         for case in scenario.cases
         if case.where["arm"] in (None, "selected")
-        for replicate in list(suite.replicates(scenario, case))[
-            : REPLICATES.get(name) or REPLICATES.get(scenario.name, 1)
-        ]
+        for replicate in list(suite.replicates(scenario, case))[: count(name, scenario)]
     )
-    methods = ["coupling", "bayesian_var", "granger", "pcmci", "partial_correlation", "correlation"]
+    methods = list(SPECS)
     with_edges = frame[frame["group"] != "null"]
     for group, rows in [*frame.groupby("group", sort=False), ("all with edges", with_edges)]:
         some = rows.dropna(subset="survivors")
@@ -76,7 +81,7 @@ def test_survivor_table(name):
             f"{lead.mean():+.3f} ± {1.96 * stats.sem(lead) if len(lead) > 1 else np.nan:.3f}",
             f"coupling {some['coupling'].mean():.2f}",
             str(rows["named"].value_counts().to_dict()),
-            f"{rows['contradicted, true'].sum():.0f} true of {rows['contradicted'].sum():.0f} contradicted",
+            str(rows.filter(like="contradicted").sum().to_dict()),
         ]
         print(f"\n| {group} | {' | '.join(cells)} |", end="")
     assert with_edges["survivors"].mean() > with_edges["correlation"].mean()

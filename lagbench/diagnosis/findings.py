@@ -86,7 +86,8 @@ def examine(series: Series, methods: Mapping[str, Configured], seed: int) -> Fin
     tops = np.array([each.top_edges for each in trials.values()], np.float64)
     shared = tops @ tops.T / np.maximum(np.maximum.outer(*[tops.sum(axis=1)] * 2), 1)
     agreement = pd.DataFrame(shared, table.index, list(trials))
-    return Findings(series, character, table, declined, agreement, *_verdicts(series, pairs, trials, doubted))
+    verdicts = _verdicts(series, pairs, trials, doubted, character.family == "selection")
+    return Findings(series, character, table, declined, agreement, *verdicts)
 
 
 def _trials(
@@ -120,11 +121,14 @@ def _trials(
 
 
 def _verdicts(
-    series: Series, pairs: Bools, trials: Mapping[str, Trial], doubted: Bools | None
+    series: Series, pairs: Bools, trials: Mapping[str, Trial], doubted: Bools | None, may_be_selected: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
-    """An edge survives if it passes in half of the methods, and most of their runs agree on its direction."""
+    """An edge survives if it passes in half of the methods, and most of their runs agree on its direction.
+
+    A method that passes no edge cannot see anything in these data, and so has no vote.
+    """
     passed = np.array([each.passed for each in trials.values()])
-    leads = np.concatenate([each.lead for each in trials.values()])
+    leads = np.concatenate([each.lead * each.passed.any() for each in trials.values()])
     source, target = np.nonzero(pairs)
     # Where only one end may be a cause, the direction is given.
     votes = ((leads > 0).sum(axis=0) + 1e-9) / (np.abs(leads).sum(axis=0) + 2e-9)
@@ -137,8 +141,8 @@ def _verdicts(
         columns = {"source": names[source[at]], "target": names[target[at]], "direction": votes[at].round(2)}
         return pd.DataFrame(columns | {"methods": [tuple(labels[each]) for each in passed.T[at]]})
 
-    linked = 2 * passed.sum(axis=0) >= len(trials)
-    if doubted is not None:
+    linked = passed.sum(axis=0) >= max(passed.any(axis=1).sum() / 2, min(len(trials), 2))
+    if doubted is not None and may_be_selected:
         linked &= ~doubted
     is_open = np.zeros_like(pairs)
     is_open[pairs] = linked & (np.maximum(votes, 1 - votes) <= _AGREED_DIRECTION)

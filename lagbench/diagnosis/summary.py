@@ -102,8 +102,8 @@ def about_the_edges(found: Findings, most: int) -> Parts:
     parts: Parts = ["No edge survives the checks."]
     if len(found.edges):
         note = (
-            "They passed in at least half of the methods, and over 70% of the runs prefer this direction. "
-            "A hidden common cause can pass every check."
+            "They passed in at least half of the methods that pass any, and over 70% of the runs prefer this "
+            "direction. A hidden common cause can pass every check."
         )
         parts = [table("Edges that survive", found.edges, "→", note)]
     if len(found.unoriented):
@@ -111,6 +111,10 @@ def about_the_edges(found: Findings, most: int) -> Parts:
         parts.append(table("Pairs that survive without a direction", found.unoriented, "–", note))
     if found.contradicted is not None and len(found.contradicted):
         note = "granger finds these and selection_robust does not, as after a choice by outcome."
+        if found.character.family != "selection":
+            note += (
+                " But on long or smooth realizations that test has little power, and misses true edges too."
+            )
         parts.append(table("Edges that selection may have made", found.contradicted, "→", note))
     elif found.contradicted is not None:
         parts.append("selection_robust contradicts no edge that granger finds.")
