@@ -6,7 +6,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PEERS := .venv-peers
 
-.PHONY: run test test-slow test-rivals check bench scores leaderboard
+.PHONY: run test test-slow test-rivals check bench scores leaderboard docs pictures
 
 run: $(VENV)/.installed
 	$(BIN)/lagbench run quick
@@ -46,6 +46,15 @@ leaderboard: $(VENV)/.installed
 	$(BIN)/lagbench report leaderboard --figures svg
 	$(BIN)/lagbench run core --out leaderboard/core
 
+# The manual as a site, in leaderboard/manual. A broken link fails it.
+docs: $(VENV)/.installed-docs
+	rm -rf leaderboard/manual
+	$(BIN)/python -m docs.tools.site leaderboard/manual
+
+# The tutorials' pictures, from their own code.
+pictures: $(VENV)/.installed
+	$(BIN)/python -m docs.tools.examples
+
 # An environment that an older Python left behind is replaced.
 define environment
 @$(@D)/bin/python $(IS_RECENT) || { \
@@ -61,6 +70,11 @@ $(VENV)/.installed: pyproject.toml
 $(VENV)/.installed-dev: pyproject.toml
 	$(environment)
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-docs: pyproject.toml
+	$(environment)
+	$(BIN)/pip install --quiet --editable ".[docs]"
 	touch $@ $(VENV)/.installed
 
 $(PEERS)/.installed: pyproject.toml benchmarks/requirements.txt

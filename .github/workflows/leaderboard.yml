@@ -1,11 +1,19 @@
-# Builds leaderboard/ from the scores that the package ships, and publishes it on GitHub Pages.
+# Builds leaderboard/ from the scores that the package ships, and the manual in leaderboard/manual/.
+# Publishes both on GitHub Pages.
 # In the repository's settings, set Pages > Source to "GitHub Actions".
 name: Leaderboard
 
 on:
   push:
     branches: [main]
-    paths: ["lagbench/**", "leaderboard/**", "pyproject.toml", "Makefile", ".github/workflows/leaderboard.yml"]
+    paths:
+      - "lagbench/**"
+      - "leaderboard/**"
+      - "docs/**"
+      - "*.md"
+      - pyproject.toml
+      - Makefile
+      - .github/workflows/leaderboard.yml
   workflow_dispatch:
 
 permissions:
@@ -27,7 +35,8 @@ jobs:
         with:
           python-version: "3.12"
           cache: pip
-      - run: make leaderboard
+      - run: make leaderboard MANUAL=manual/
+      - run: make docs
       # The site needs no store.
       - run: rm -f leaderboard/results.sqlite leaderboard/core/results.sqlite
       - uses: actions/upload-pages-artifact@v5

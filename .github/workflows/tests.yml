@@ -56,4 +56,4 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make check test-slow
+      - run: make check docs test-slow

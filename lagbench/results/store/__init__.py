@@ -1,4 +1,4 @@
-"""The SQLite file that holds a folder's runs, and every query on it. docs/running.md describes its format."""
+"""The SQLite file that holds a folder's runs, and every query on it. See docs/reference/store.md."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
