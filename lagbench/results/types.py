@@ -129,9 +129,24 @@ class Archive(Protocol):
 class Results:
     """The scored runs of one or more folders.
 
-    `guesses` holds, by `data_id`, the metrics of an answer that ties all pairs. `problems` says what is
-    missing through no method's fault, such as a data set that could not be made. One of them says so
-    if the results are `unfinished`. `example_cases` names the file, level and arm of each scenario's example.
+    Attributes
+    ----------
+    frame
+        The runs. `to_frame` gives a copy.
+    methods, scenarios, metrics
+        What is known about each, by name.
+    provenance
+        The suite, versions, hardware and command.
+    guesses
+        By `data_id`, the metrics of an answer that ties all pairs.
+    archive
+        Where `answers`, `failures` and `example` find the bulky parts of the runs.
+    problems
+        What is missing through no method's fault, such as a data set that could not be made.
+    unfinished
+        Whether runs are still to come. One of the `problems` then says so.
+    example_cases
+        The file, level and arm of each scenario's example.
     """
 
     frame: "pd.DataFrame"
