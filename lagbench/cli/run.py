@@ -72,7 +72,7 @@ def run(
     secret
         Run on fresh replicates that nobody can make without this text. It is not stored.
     examples
-        Make each scenario's first data set for the page, even if all scores are published ones.
+        Make each scenario's example data set for the page, even if all scores are published ones.
     dry_run
         List what would run, and change nothing.
     """

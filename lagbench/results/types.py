@@ -221,7 +221,7 @@ class Results:
         return map(self.archive.answer, rows)
 
     def example(self, scenario: str) -> Example | None:
-        """A small part of the scenario's first data set, with each method's answer on it.
+        """A small part of the scenario's example data set, with each method's answer on it.
 
         It has at most 30 variables and 2,000 samples.
 
