@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lagbench.core.apply_method import apply_method
-from lagbench.core.arrays import Floats
+from lagbench.core.arrays import Bools, Floats
 from lagbench.core.errors import NotApplicable
 from lagbench.core.resolve import resolve
 from lagbench.core.series import Series
@@ -21,6 +21,8 @@ _MOST_COLLINEAR_VARIABLES = 2000
 _CHANCE, _LEAST_EVIDENCE = 2.0, 10.0
 _MANY_REALIZATIONS, _SHORT = 10, 50
 _SETTLED = 0.3
+# The ratio of the two directions' evidence at a z of 2.
+_CLEAR_SKEW = np.e
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Character:
         The variables of which the others explain over 98%.
     nonlinear, same_step
         The shares of the evidence for edges that a linear fit misses, and that lies within one step.
+    by_skew
+        `[source, target]`: whether the skew within a step speaks clearly for this direction.
     family, reason
         The family of the leaderboard to read, and why.
     """
@@ -49,6 +53,7 @@ class Character:
     collinear: tuple[str, ...]
     nonlinear: float | None
     same_step: float | None
+    by_skew: Bools | None
     family: str
     reason: str
 
@@ -60,11 +65,20 @@ def character_of(series: Series, rng: np.random.Generator) -> Character:
     trend, season, period = (
         _trends_and_seasons(longest) if is_timed and len(longest) >= _SHORTEST_FOR_TRENDS else (None,) * 3
     )
-    nonlinear, same_step = _kinds_of_evidence(series, rng) if is_timed else (None, None)
+    nonlinear, same_step, by_skew = _kinds_of_evidence(series, rng) if is_timed else (None,) * 3
     levels_differ = at_common_level(series) is not series
     family, reason = _family(series, same_step)
     return Character(
-        trend, season, period, levels_differ, _collinear(standard), nonlinear, same_step, family, reason
+        trend,
+        season,
+        period,
+        levels_differ,
+        _collinear(standard),
+        nonlinear,
+        same_step,
+        by_skew,
+        family,
+        reason,
     )
 
 
@@ -97,15 +111,17 @@ def _collinear(standard: Series) -> tuple[str, ...]:
     return tuple(standard.names[at] for at in sources[(explained > _COLLINEAR) & values.any(axis=0)])
 
 
-def _kinds_of_evidence(series: Series, rng: np.random.Generator) -> tuple[float | None, float | None]:
+def _kinds_of_evidence(
+    series: Series, rng: np.random.Generator
+) -> tuple[float | None, float | None, Bools | None]:
     try:
         curved, linear = (
             apply_method(resolve("method", spec), series, rng) for spec in ("coupling", "coupling[terms=1]")
         )
     except NotApplicable:
-        return None, None
+        return None, None, None
     if not hasattr(curved, "lagged"):
-        return None, None
+        return None, None, None
     lagged, straight, within = (
         float(np.maximum(getattr(edges, name) - _CHANCE, 0).sum())
         for edges, name in ((curved, "lagged"), (linear, "lagged"), (curved, "same_step"))
@@ -113,6 +129,7 @@ def _kinds_of_evidence(series: Series, rng: np.random.Generator) -> tuple[float 
     return (
         max(0, 1 - straight / lagged) if lagged > _LEAST_EVIDENCE else None,
         vars(curved)["same_step_share"] if lagged + within > _LEAST_EVIDENCE else None,
+        vars(curved)["same_step"] > _CLEAR_SKEW * vars(curved)["same_step"].T,
     )
 
 

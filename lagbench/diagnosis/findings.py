@@ -86,7 +86,7 @@ def examine(series: Series, methods: Mapping[str, Configured], seed: int) -> Fin
     tops = np.array([each.top_edges for each in trials.values()], np.float64)
     shared = tops @ tops.T / np.maximum(np.maximum.outer(*[tops.sum(axis=1)] * 2), 1)
     agreement = pd.DataFrame(shared, table.index, list(trials))
-    verdicts = _verdicts(series, pairs, trials, doubted, character.family == "selection")
+    verdicts = _verdicts(series, pairs, trials, doubted, character)
     return Findings(series, character, table, declined, agreement, *verdicts)
 
 
@@ -121,7 +121,7 @@ def _trials(
 
 
 def _verdicts(
-    series: Series, pairs: Bools, trials: Mapping[str, Trial], doubted: Bools | None, may_be_selected: bool
+    series: Series, pairs: Bools, trials: Mapping[str, Trial], doubted: Bools | None, character: Character
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
     """An edge survives if it passes in half of the methods, and most of their runs agree on its direction.
 
@@ -142,13 +142,17 @@ def _verdicts(
         return pd.DataFrame(columns | {"methods": [tuple(labels[each]) for each in passed.T[at]]})
 
     linked = passed.sum(axis=0) >= max(passed.any(axis=1).sum() / 2, min(len(trials), 2))
-    if doubted is not None and may_be_selected:
+    if doubted is not None and character.family == "selection":
         linked &= ~doubted
-    is_open = np.zeros_like(pairs)
-    is_open[pairs] = linked & (np.maximum(votes, 1 - votes) <= _AGREED_DIRECTION)
+    oriented, is_open = np.zeros((2, *pairs.shape), np.bool_)
+    oriented[pairs], is_open[pairs] = linked & (votes > _AGREED_DIRECTION), linked
+    if character.family == "coarse" and character.by_skew is not None:
+        # There the lags may only tell which sensor is the quicker or the cleaner.
+        oriented = is_open & (character.by_skew | ~series.source_mask)
+    is_open &= ~oriented & ~oriented.T
     is_open &= ~np.triu(is_open).T
     return (
-        frame(linked & (votes > _AGREED_DIRECTION)),
+        frame(oriented[pairs]),
         frame(is_open[pairs]).drop(columns="direction"),
         None if doubted is None else frame(doubted)[["source", "target"]],
     )

@@ -102,12 +102,12 @@ def about_the_edges(found: Findings, most: int) -> Parts:
     parts: Parts = ["No edge survives the checks."]
     if len(found.edges):
         note = (
-            "They passed in at least half of the methods that pass any, and over 70% of the runs prefer this "
-            "direction. A hidden common cause can pass every check."
+            "They passed in at least half of the methods that pass any. Direction: the share of the runs "
+            "that prefer it to the reverse. A hidden common cause can pass every check."
         )
         parts = [table("Edges that survive", found.edges, "→", note)]
     if len(found.unoriented):
-        note = "The runs do not agree on a direction. It may be either, or both."
+        note = "The data do not settle the direction. It may be either, or both."
         parts.append(table("Pairs that survive without a direction", found.unoriented, "–", note))
     if found.contradicted is not None and len(found.contradicted):
         note = "granger finds these and selection_robust does not, as after a choice by outcome."

@@ -16,7 +16,7 @@ from lagbench.core.resolve import resolve
 from lagbench.core.spec import format_value
 from lagbench.metrics import default_metrics
 from lagbench.public import PublicSet
-from lagbench.published.board import Board, PublishedCase
+from lagbench.published.board import Board, PublishedCase, example_case
 from lagbench.results.provenance import hardware, without_private_paths
 from lagbench.results.types import (
     COLUMNS,
@@ -363,7 +363,7 @@ class _Planner:
             WorkerKind(owner),
             _setup(found, **case.details),
             tuple(self._prediction(case, label) for label in case.predictions),
-            case is scenario.cases[0],
+            case is example_case(scenario),
             len(self.suite.replicates(scenario, case)),
             dict(self._varied(case)),
         )
