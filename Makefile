@@ -37,14 +37,15 @@ scores: $(VENV)/.installed
 	$(BIN)/lagbench run public --force --out results/public
 	$(BIN)/lagbench publish results/standard results/public
 
-# From the published scores. The page shows examples of our own data only.
+# From the published scores. The page shows examples of our own data only. Where the manual is published
+# beside it, MANUAL=manual/ gives the pages their link.
 leaderboard: $(VENV)/.installed
-	rm -rf results/board leaderboard/results.sqlite leaderboard/core/results.sqlite
+	rm -rf results/board leaderboard/results.* leaderboard/core/results.*
 	$(BIN)/lagbench run standard --examples --out results/board/standard
 	$(BIN)/lagbench run public --out results/board/public
-	$(BIN)/lagbench merge results/board/standard results/board/public --out leaderboard
-	$(BIN)/lagbench report leaderboard --figures svg
-	$(BIN)/lagbench run core --out leaderboard/core
+	$(BIN)/lagbench report results/board/standard results/board/public --out leaderboard --figures svg \
+		$(if $(MANUAL),--manual $(MANUAL))
+	$(BIN)/lagbench report leaderboard/core $(if $(MANUAL),--manual ../$(MANUAL))
 
 # The manual as a site, in leaderboard/manual. A broken link fails it.
 docs: $(VENV)/.installed-docs

@@ -17,7 +17,14 @@ def rank(
 ) -> Leaderboard:
     """Rank the methods of some results, or of a folder of them, in each track.
 
-    `scenarios` names the scenarios, families or tracks to keep.
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returns, or a folder of results.
+    metric
+        The metric to rank by. Where no scenario has an edge, the false-positive rate stands in for skill.
+    scenarios
+        The scenarios, families or tracks to keep. The default is all.
     """
     return leaderboard.rank(_loaded(results), metric, scenarios)
 
@@ -30,7 +37,19 @@ def compare(
     *,
     scenarios: str | Iterable[str] | None = None,
 ) -> Comparison:
-    """Say where one method is better than another, worse or not distinguishable, and what would settle it."""
+    """Say where one method is better than another, worse or not distinguishable, and what would settle it.
+
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returns, or a folder of results.
+    first, second
+        Each is a label, as in the leaderboard, or the function that was run.
+    metric
+        The metric to compare by.
+    scenarios
+        The scenarios, families or tracks to keep. The default is all.
+    """
     one, other = (
         each if isinstance(each, str) else plugin_from("method", each).name for each in (first, second)
     )
@@ -44,17 +63,26 @@ def report(
     *,
     figures: str | Iterable[str] = (),
     latex: Mapping[str, Any] | None = None,
+    manual: str | None = None,
 ) -> Leaderboard:
     """Write the tables and the page into `out`.
 
     Parameters
     ----------
+    results
+        What `lb.run` or `lb.load` returns, or a folder of results.
+    out
+        The folder to write into. Only files that lagbench wrote there are replaced.
+    metric
+        The metric to rank by.
     figures
         Also save the figures in these formats: "svg", "pdf", "png".
     latex
         Options of `Leaderboard.to_latex`, which make `leaderboard.tex` one table for a paper.
+    manual
+        The address of the manual, for the page to link to: a web address, or a path from the page.
     """
-    return leaderboard.write_report(_loaded(results), out, metric, figures, latex)
+    return leaderboard.write_report(_loaded(results), out, metric, figures, latex, manual)
 
 
 def _loaded(results: Results | Folder) -> Results:

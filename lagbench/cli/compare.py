@@ -11,7 +11,7 @@ def compare(
     Parameters
     ----------
     folder
-        A folder that `lagbench run` wrote.
+        A folder that `lagbench run` wrote, or the project's `leaderboard`.
     first
         A method's label, as in the leaderboard.
     second

@@ -12,6 +12,7 @@ def report(
     out: Path | None = None,
     metric: list[str] | None = None,
     figures: list[Literal["svg", "pdf", "png"]] | None = None,
+    manual: str | None = None,
     method: list[str] | None = None,
     column: list[str] | None = None,
     spread: Literal["interval", "se", "none"] | None = None,
@@ -38,6 +39,8 @@ def report(
         The metric to rank by; skill by default. Repeat it for further ones in the paper's table.
     figures
         Also save each figure in this format, under figures/. Repeat it for several.
+    manual
+        The address of the manual, for the page to link to: a web address, or a path from the page.
     method
         A row of the paper's table. Repeat it, in their order.
     column
@@ -76,5 +79,7 @@ def report(
         "latex_names": latex_name and dict(latex_name),
     }
     latex = {key: value for key, value in options.items() if value is not None}
-    rich.print(lb.report(lb.load(folder, *more), out, first, figures=figures or (), latex=latex))
+    rich.print(
+        lb.report(lb.load(folder, *more), out, first, figures=figures or (), latex=latex, manual=manual)
+    )
     print(f"wrote the tables and {out / 'index.html'}", file=sys.stderr)

@@ -28,11 +28,26 @@ _MOST_SEEDS = 1000
 
 
 class Finding(NamedTuple):
-    """The first method against the second. `difference` is positive where the first is better.
+    """The first method against the second.
 
-    `verdict` is "better", "worse" or "not distinguishable". `needed` is about how many units (seeds, outside
-    files or outside sources) would settle an open verdict, in place of `units`. Over scenarios of different
-    sizes, both are of the largest, and the others must grow in proportion.
+    Attributes
+    ----------
+    first, second
+        Their means, on the data sets that both were run on.
+    difference
+        The lead of the first, which is positive where it is better.
+    low, high
+        The 95% interval of the difference.
+    p_value
+        Of the paired test, adjusted by Holm's rule over the track's total and its scenarios.
+    p_better
+        The chance that the first wins on one data set, a tie counting half.
+    verdict
+        "better", "worse" or "not distinguishable".
+    units
+        The number of seeds, outside files or outside sources. Of scenarios that differ in size, the largest.
+    needed
+        About how many units would settle an open verdict. Smaller scenarios must grow in proportion.
     """
 
     first: float
@@ -54,7 +69,19 @@ def compare(
     metric: str = SKILL,
     scenarios: str | Iterable[str] | None = None,
 ) -> "Comparison":
-    """Compare two methods on the data sets that both were run on, in each track and each scenario."""
+    """Compare two methods on the data sets that both were run on, in each track and each scenario.
+
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returns.
+    first, second
+        The labels of the methods.
+    metric
+        The metric to compare by.
+    scenarios
+        The scenarios, families or tracks to keep. The default is all.
+    """
     runs = Runs(results)
     for label in (first, second):
         if label not in runs.labels:
@@ -77,7 +104,15 @@ def compare(
 
 
 class Comparison:
-    """`overall`, and each of `tracks` and `scenarios`, is a `Finding`. As text it says the same in words."""
+    """What `lb.compare` found. As text it says the same in words.
+
+    Attributes
+    ----------
+    tracks
+        The `Finding` over all scenarios of each track.
+    scenarios
+        The `Finding` in each scenario.
+    """
 
     def __init__(self, tracks: "dict[str, _InTrack]", left_out: list[str]) -> None:
         self._tracks, self._left_out = tracks, left_out

@@ -79,6 +79,26 @@ def false_positives(standings: Standings) -> pd.DataFrame:
     return _long(standings, "data", rates, FALSE_POSITIVES)
 
 
+def selection_false_positives(standings: Standings) -> pd.DataFrame:
+    labels, found = (
+        standings.runs.labels,
+        diagnostics.selection_false_positives(standings.runs, standings.within),
+    )
+    rows = [
+        (
+            each.metric.name,
+            labels[at],
+            each.control.mean[at],
+            each.selected.mean[at],
+            *np.transpose(each.cost)[at],
+        )
+        for each in found.values()
+        for at in standings.order
+        if not np.isnan(each.cost.mean[at])
+    ]
+    return pd.DataFrame(rows, columns=["metric", "method", "control", "selected", "rise", *Means._fields[1:]])
+
+
 def repeat_variance(standings: Standings) -> pd.DataFrame:
     found = diagnostics.spreads(standings.runs, standings.metric, standings.within)
     rows = [

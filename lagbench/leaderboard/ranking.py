@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, fields
+from functools import cached_property
 from io import StringIO
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from lagbench.core.errors import unknown_name
 from lagbench.io import write_csv
 from lagbench.leaderboard import frames
+from lagbench.leaderboard.analysis import diagnostics
 from lagbench.leaderboard.analysis.agreement import Agreement, agreements
 from lagbench.leaderboard.analysis.metric import SKILL
 from lagbench.leaderboard.analysis.paired_runs import Runs
@@ -36,7 +38,17 @@ _CREDIT = ("citation", "licence", "protocol", "trust")
 def rank(
     results: "Results", metric: str = SKILL, scenarios: str | Iterable[str] | None = None
 ) -> "Leaderboard":
-    """Rank the methods by one metric in each track, on all scenarios or on those that are named."""
+    """Rank the methods by one metric in each track.
+
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returns.
+    metric
+        The metric to rank by. Where no scenario has an edge, the false-positive rate stands in for skill.
+    scenarios
+        The scenarios, families or tracks to keep. The default is all.
+    """
     return Leaderboard(by_track(Runs(results), metric, scenarios))
 
 
@@ -44,7 +56,12 @@ class Leaderboard:
     """Methods ranked by one metric. It prints in a terminal, renders in a notebook, and exports.
 
     Each track has a ranking of its own. With several, they follow each other, and a frame's first column
-    is `track`.
+    is `track`. `lb.rank` and `lb.report` return one.
+
+    Parameters
+    ----------
+    tracks
+        The standings in each track.
     """
 
     def __init__(self, tracks: Sequence[Standings]) -> None:
@@ -53,6 +70,7 @@ class Leaderboard:
 
     @property
     def metric(self) -> str:
+        """The name of the metric by which the first track is ranked."""
         return self._tracks[0].metric.name
 
     @property
@@ -87,8 +105,20 @@ class Leaderboard:
         return self._stacked(frames.selection_cost)
 
     def false_positives(self) -> pd.DataFrame:
-        """The share of absent edges with p ≤ 0.05: without edges, that under selection, and with edges."""
+        """The share of absent edges with p ≤ 0.05: without edges, that under selection, and with edges.
+
+        These kinds of data are from different scenarios. For what selection does to the share, see
+        `selection_false_positives`.
+        """
         return self._stacked(frames.false_positives)
+
+    def selection_false_positives(self) -> pd.DataFrame:
+        """The share of absent edges with p ≤ 0.05 on `selected` data and on their matched `control`.
+
+        `low` and `high` bound the `rise`. The `metric` is `selected_false_positive_rate`, among the variables
+        that a selection looks at, or `false_positive_rate`, in the scenarios without edges.
+        """
+        return self._stacked(frames.selection_false_positives)
 
     def repeat_variance(self) -> pd.DataFrame:
         """For each method with repeats, the variance of its score between them and between data sets."""
@@ -101,7 +131,7 @@ class Leaderboard:
     def agreement(self) -> pd.DataFrame:
         """Spearman's correlation of each family's ranking with that of each other family and outside source.
 
-        It is taken over the methods that are no controls and were run on both, if there are three or more.
+        It is taken over the methods that are no baselines and were run on both, if there are three or more.
         """
         return self._agreement(limited=False)
 
@@ -127,9 +157,10 @@ class Leaderboard:
         return {name: chart(spec) for name, spec in figure_specs(self._tracks).items()}
 
     def to_markdown(self) -> str:
+        """All of the report's tables as Markdown: the text of `leaderboard.md`."""
         return markup.markdown(
             f"Leaderboard of the suite {self._suite()}",
-            [contents.extent(*self._tracks) + ".", *self._parts()],
+            [contents.extent(*self._tracks) + ".", *self._parts],
         )
 
     def to_latex(self, **table: Any) -> str:
@@ -145,7 +176,7 @@ class Leaderboard:
         for name in table:
             if name not in known:
                 raise unknown_name("option of a table", name, known)
-        return PaperTable(**table).latex(self._tracks) if table else latex.floats(self._parts())
+        return PaperTable(**table).latex(self._tracks) if table else latex.floats(self._parts)
 
     def to_csv(self) -> str:
         """`to_frame`, with the columns `METRIC:SCENARIO`, `low:…`, `high:…` and, if tuned, `setting:…`."""
@@ -154,6 +185,7 @@ class Leaderboard:
         return text.getvalue()
 
     def to_json(self) -> str:
+        """Every frame, with the tracks, problems and provenance: the text of `leaderboard.json`."""
         tables = {
             "methods": self.to_frame(),
             "families": self.by_family(),
@@ -161,6 +193,7 @@ class Leaderboard:
             "pairwise": self.pairwise(),
             "selection_cost": self.selection_cost(),
             "false_positives": self.false_positives(),
+            "selection_false_positives": self.selection_false_positives(),
             "repeat_variance": self.repeat_variance(),
             "tuned": self.tuned(),
             "agreement": self._agreement(limited=True),
@@ -190,6 +223,7 @@ class Leaderboard:
         version = f", version {provenance.suite_version}" if provenance.suite_version else ""
         return provenance.suite + version
 
+    @cached_property
     def _parts(self) -> list[TextTable | Passage]:
         tables = [
             *(table for each in self._tracks for table in (contents.main_table(each), *_details(each))),
@@ -239,8 +273,12 @@ def _details(standings: Standings, brief: bool = False) -> Iterator[TextTable]:
         # In a terminal, the intervals of five sources would take three tables.
         crowded = many or len(standings.runs.tracks) > 1
         yield contents.scenario_table(standings, intervals=not (brief and crowded))
-    yield contents.selection_table(standings)
+    runs, within = standings.runs, standings.within
+    yield contents.selection_table(standings, diagnostics.selection_cost(runs, standings.metric, within))
     if not brief:
         yield contents.correction_table(standings)
+    rates = [*diagnostics.selection_false_positives(runs, within).items()]
+    for kind, found in rates[:1] if brief else rates:
+        yield contents.selection_false_positive_table(standings, kind, found)
     yield contents.false_positive_table(standings)
     yield contents.repeat_table(standings)

@@ -1,6 +1,7 @@
 """The files of a report."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -16,14 +17,16 @@ from lagbench.leaderboard.output_folder import check_replaceable, own_files, wri
 from lagbench.leaderboard.page.html import page
 from lagbench.leaderboard.page.vega_script import figure_files
 from lagbench.leaderboard.ranking import Leaderboard
+from lagbench.published.folder import published_suites
 
 if TYPE_CHECKING:
     from lagbench.results.types import Results
 
 FigureFormat = Literal["svg", "pdf", "png"]
 
+EVERY_RUN = "results.csv"
 FILES = (
-    "results.csv",
+    EVERY_RUN,
     "leaderboard.md",
     "leaderboard.csv",
     "leaderboard.json",
@@ -33,8 +36,15 @@ FILES = (
 
 
 def check_folder(folder: str | PathLike[str]) -> None:
-    """Refuse a folder in which a report cannot be written, or would replace someone else's file."""
-    check_replaceable(Path(folder).expanduser(), FILES)
+    """Refuse a folder in which a report cannot be written, or would replace someone else's file.
+
+    Parameters
+    ----------
+    folder
+        It need not exist yet.
+    """
+    path = Path(folder).expanduser()
+    check_replaceable(path, _files_for(path))
 
 
 def write_report(
@@ -43,12 +53,29 @@ def write_report(
     metric: str = SKILL,
     figures: str | Iterable[str] = (),
     latex: Mapping[str, Any] | None = None,
+    manual: str | None = None,
 ) -> Leaderboard:
     """Write the tables and the page, and into `figures/` each figure in the formats that are named.
 
     Figures of an earlier report are renewed or removed, so that none shows other numbers than the tables.
-    `latex` holds the options of `to_latex`.
+
+    Parameters
+    ----------
+    results
+        What `lb.run` or `lb.load` returns.
+    folder
+        Where to write.
+    metric
+        The metric to rank by.
+    figures
+        Any of "svg", "pdf" and "png".
+    latex
+        Options of `Leaderboard.to_latex`, which make `leaderboard.tex` one table for a paper.
+    manual
+        The address of the manual, for the page to link to: a web address, or a path from the page.
     """
+    if manual and not re.fullmatch(r"https?://.+|[^:]+", manual):
+        raise InputError(f"manual should be a web address, or a path from the page; got {manual!r}")
     formats = several(figures)
     for suffix in formats:
         if suffix not in get_args(FigureFormat):
@@ -57,18 +84,17 @@ def write_report(
     tracks = by_track(Runs(results), metric)
     if metric != SKILL and not any(len(standings.shown) for standings in tracks):
         raise InputError(f"no method has a value for {metric} in these results")
-    board, rows = Leaderboard(tracks), StringIO()
-    write_csv(results.to_frame(), rows)
-    texts = (
-        rows.getvalue(),
-        board.to_markdown(),
-        board.to_csv(),
-        board.to_json(),
-        board.to_latex(**latex or {}),
-        page(tracks),
+    board, path = Leaderboard(tracks), Path(folder).expanduser()
+    names = _files_for(path)
+    writers: tuple[Callable[[], str], ...] = (
+        lambda: _every_run(results),
+        board.to_markdown,
+        board.to_csv,
+        board.to_json,
+        lambda: board.to_latex(**latex or {}),
+        lambda: page(tracks, manual, has_runs=EVERY_RUN in names),
     )
-    files = {name: text.encode() for name, text in zip(FILES, texts, strict=True)}
-    path = Path(folder).expanduser()
+    files = {name: write().encode() for name, write in zip(FILES, writers, strict=True) if name in names}
     earlier = own_files(path, "figures")
     wanted = {
         file: (figure.to_dict(validate=False), suffix)
@@ -81,3 +107,14 @@ def write_report(
     finally:
         write_files(path, files, stale=earlier - files.keys())
     return board
+
+
+def _files_for(folder: Path) -> list[str]:
+    """A folder that stands for the shipped scores needs no copy of them."""
+    return [name for name in FILES if name != EVERY_RUN or not published_suites(folder)]
+
+
+def _every_run(results: "Results") -> str:
+    rows = StringIO()
+    write_csv(results.to_frame(), rows)
+    return rows.getvalue()

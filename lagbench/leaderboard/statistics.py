@@ -25,9 +25,16 @@ _CHUNK_VALUES = 1_000_000
 
 
 class Design(NamedTuple):
-    """Rows come scenario by scenario: `sizes` counts each one's units, and `families` numbers its family.
+    """The layout of units that come scenario by scenario.
 
-    `sources` numbers the scenarios of outside data. Where there are several, each is one unit as a whole.
+    Parameters
+    ----------
+    sizes
+        How many units each scenario has.
+    families
+        The number of each scenario's family.
+    sources
+        The positions of the scenarios of outside data. Where there are several, each is one unit as a whole.
     """
 
     sizes: Sequence[int] | Ints
@@ -36,14 +43,17 @@ class Design(NamedTuple):
 
     @property
     def by_source(self) -> bool:
+        """Whether outside sources count as units."""
         return len(self.sources) > 1
 
     @property
     def only_sources(self) -> bool:
+        """Whether there are no other units."""
         return self.by_source and len(self.sources) == len(self.sizes)
 
     @property
     def starts(self) -> Ints:
+        """The first row of each scenario."""
         return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
 
@@ -64,7 +74,15 @@ class Test(NamedTuple):
 
 
 def group_means(values: Floats, starts: Ints) -> tuple[Floats, Ints]:
-    """The mean and the count of the values in each run of rows."""
+    """The mean and the count of the values in each run of rows.
+
+    Parameters
+    ----------
+    values
+        `[unit, column]`.
+    starts
+        The first row of each run.
+    """
     present = ~np.isnan(values)
     counts = np.add.reduceat(present, starts, dtype=np.int64)
     with np.errstate(invalid="ignore"):
@@ -72,7 +90,15 @@ def group_means(values: Floats, starts: Ints) -> tuple[Floats, Ints]:
 
 
 def weighted_mean(values: Floats, design: Design) -> Floats:
-    """The mean in which families weigh the same, and within a family its scenarios."""
+    """The mean in which families weigh the same, and within a family its scenarios.
+
+    Parameters
+    ----------
+    values
+        `[unit, column]`.
+    design
+        How the units fall into scenarios and families.
+    """
     means, counts = group_means(values, design.starts)
     return _total(means, _weights(counts > 0, np.asarray(design.families)))
 
@@ -81,6 +107,15 @@ def mean_interval(values: Floats, design: Design, bounds: tuple[float, float] = 
     """The weighted mean and its interval, for values that lie within `bounds`.
 
     It is the bootstrap interval, extended where units tie. Without bounds, units that all tie give none.
+
+    Parameters
+    ----------
+    values
+        `[unit, column]`.
+    design
+        How the units fall into scenarios and families.
+    bounds
+        The lowest and the highest value that a unit could have.
     """
     moments = _moments(values, design)
     below, above = _bootstrap_reach(moments)
@@ -96,7 +131,15 @@ def mean_interval(values: Floats, design: Design, bounds: tuple[float, float] = 
 
 
 def paired_test(differences: Floats, design: Design) -> Test:
-    """Test whether the weighted mean of paired differences is 0, by Student's t stratified by scenario."""
+    """Test whether the weighted mean of paired differences is 0, by Student's t stratified by scenario.
+
+    Parameters
+    ----------
+    differences
+        `[unit, pair]`.
+    design
+        How the units fall into scenarios and families.
+    """
     moments = _moments(differences, design)
     size = np.abs(moments.mean)
     p_value = 2 * stdtr(moments.freedom, -size / np.maximum(moments.error, _ROUNDING))
@@ -108,7 +151,18 @@ def paired_test(differences: Floats, design: Design) -> Test:
 def falls_short(margins: Floats, design: Design, level: float = ALPHA, *, exact: bool = False) -> Bools:
     """Whether a one-sided test shows the weighted mean to be below 0.
 
-    If `exact`, or without spread to test by, the mean decides.
+    Without spread to test by, the mean decides.
+
+    Parameters
+    ----------
+    margins
+        `[unit, column]`: each value less what it should reach.
+    design
+        How the units fall into scenarios and families.
+    level
+        The level of the test.
+    exact
+        Let the mean decide, without a test.
     """
     test = paired_test(margins, design)
     return (test.mean < -_ROUNDING) & (exact | ~(test.error > _ROUNDING) | (test.p_value / 2 < level))
@@ -130,7 +184,15 @@ def holm(p_values: Floats) -> Floats:
 
 
 def pairwise_p_values(values: Floats, design: Design) -> Floats:
-    """Test every two columns against each other, with Holm's correction over all the pairs."""
+    """Test every two columns against each other, with Holm's correction over all the pairs.
+
+    Parameters
+    ----------
+    values
+        `[unit, column]`.
+    design
+        How the units fall into scenarios and families.
+    """
     first, second = np.triu_indices(values.shape[1], 1)
     chunks = np.array_split(np.arange(len(first)), 1 + len(first) * len(values) // _CHUNK_VALUES)
     raw = [paired_test(values[:, first[at]] - values[:, second[at]], design).p_value for at in chunks]
@@ -140,7 +202,13 @@ def pairwise_p_values(values: Floats, design: Design) -> Floats:
 
 
 def shared_ranks(differ: Bools) -> Ints:
-    """Rank methods that come best first. Each joins the rank above, unless it differs from one in it."""
+    """Rank methods that come best first. Each joins the rank above, unless it differs from one in it.
+
+    Parameters
+    ----------
+    differ
+        `[method, method]`: which two are shown to differ.
+    """
     ranks, first = np.zeros(len(differ), dtype=np.int64), 0
     for at in range(len(differ)):
         if differ[first:at, at].any():
@@ -150,12 +218,28 @@ def shared_ranks(differ: Bools) -> Ints:
 
 
 def wins(first: Floats, second: Floats) -> Floats:
-    """1 where `first` is higher, 0 where it is lower, and ½ for a tie."""
+    """1 where `first` is higher, 0 where it is lower, and ½ for a tie.
+
+    Parameters
+    ----------
+    first, second
+        Values of one shape.
+    """
     return np.asarray((1 + np.sign(np.round(first - second, 12))) / 2)
 
 
 def units_to_settle(mean: float, error: float, units: int, level: float = ALPHA) -> int | None:
-    """About how many units would show a difference of this size four times in five. None if there is none."""
+    """About how many units would show a difference of this size four times in five. None if there is none.
+
+    Parameters
+    ----------
+    mean, error
+        The observed difference and its standard error.
+    units
+        How many units they rest on.
+    level
+        The level of the test.
+    """
     if not abs(mean) > _ROUNDING or np.isnan(error):
         return None
     critical = -ndtri(level / 2)
@@ -165,7 +249,13 @@ def units_to_settle(mean: float, error: float, units: int, level: float = ALPHA)
 
 
 def spearman(first: Floats, second: Floats) -> tuple[float, int]:
-    """The correlation of ranks over the entries that both have, and their number. NaN under three."""
+    """The correlation of ranks over the entries that both have, and their number. NaN under three.
+
+    Parameters
+    ----------
+    first, second
+        Two values for each entry, or NaN.
+    """
     both = ~np.isnan(first + second)
     one, other = (_centred_ranks(each[both].round(12)) for each in (first, second))
     spread = np.sqrt((one @ one) * (other @ other))
@@ -175,8 +265,15 @@ def spearman(first: Floats, second: Floats) -> tuple[float, int]:
 def variance_components(values: Floats, data_sets: Ints, cases: Ints) -> tuple[float, float]:
     """The variance between repeats on one data set, and that between the data sets of one case.
 
-    Each value comes with the numbers of its data set and its case. The second variance is what is left of
-    the spread of the data sets' means once the repeats' part in it is taken out, or 0 if nothing is.
+    The second is what is left of the spread of the data sets' means once the repeats' part in it is taken
+    out, or 0 if nothing is.
+
+    Parameters
+    ----------
+    values
+        One for each run.
+    data_sets, cases
+        For each value, the numbers of its data set and of its case.
     """
     _, first, data_set = np.unique(data_sets, return_index=True, return_inverse=True)
     repeats, means, within = _pooled(values, data_set)

@@ -23,7 +23,15 @@ _POINTS = 20_000
 
 
 def time_courses(data: Any, variables: Sequence[str | int] | None = None) -> "alt.TopLevelMixin":
-    """One panel a variable, by default the first twelve, coloured by outcome. Large data are thinned."""
+    """Draw one panel a variable, coloured by outcome. Large data are thinned.
+
+    Parameters
+    ----------
+    data
+        A data set, a series, or anything that `lb.read` takes.
+    variables
+        Names or positions. The default is the first twelve.
+    """
     data = _as_dataset(data)
     if variables is None:
         variables = range(min(data.series.n_variables, _VARIABLES))
@@ -31,7 +39,15 @@ def time_courses(data: Any, variables: Sequence[str | int] | None = None) -> "al
 
 
 def phase_portrait(data: Any, x: str | int = 0, y: str | int = 1) -> "alt.TopLevelMixin":
-    """One variable against another, coloured by outcome. Large data are thinned."""
+    """Draw one variable against another, coloured by outcome. Large data are thinned.
+
+    Parameters
+    ----------
+    data
+        A data set, a series, or anything that `lb.read` takes.
+    x, y
+        The variables across and up, by name or position.
+    """
     data = _as_dataset(data)
     series = data.series
     across, up = _columns(series, [x, y])

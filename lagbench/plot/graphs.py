@@ -19,6 +19,7 @@ from lagbench.plot.style import (
     PURPLE,
     VERMILION,
     Spec,
+    calculated,
     category,
     chart,
     keyed,
@@ -159,9 +160,6 @@ def _circle(names: Sequence[str], kinds: list[str]) -> Spec:
     def place(x: str, y: str, **more: Any) -> Spec:
         scale = {"domain": [-reach, reach], "nice": False}
         return {"x": quantity(x, scale=scale, axis=None), "y": quantity(y, scale=scale, axis=None), **more}
-
-    def calculated(**formulas: str) -> list[Spec]:
-        return [{"calculate": formula, "as": name} for name, formula in formulas.items()]
 
     # Each arrow stops short of its nodes and keeps to its right, so that those of a two-way pair lie apart.
     arrows = calculated(

@@ -13,13 +13,24 @@ INK, GREY, PALE = "#1c2530", "#6b7684", "#d3d9e0"
 COLOURS = (BLUE, VERMILION, "#009e73", PURPLE, "#e69f00", "#56b4e9", INK, GREY)
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
 
+_GROUND, _GRID = "#ffffff", "#edf0f3"
+# What takes each colour's place on a dark page.
+DARK = {
+    _GROUND: "#12171d",
+    _GRID: "#222b35",
+    PALE: "#44505e",
+    GREY: "#9aa6b4",
+    INK: "#e3e8ee",
+    BLUE: "#3d9be0",
+    VERMILION: "#f07a22",
+}
+
 _LABELS = {"labelColor": INK, "labelFontSize": 12, "labelLimit": 230, "titleColor": INK, "titleFontSize": 12}
 _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
-    "background": "white",
+    "background": _GROUND,
     "view": {"stroke": None},
-    "axis": _LABELS
-    | {"gridColor": "#edf0f3", "domainColor": PALE, "tickColor": PALE, "titleFontWeight": 400},
+    "axis": _LABELS | {"gridColor": _GRID, "domainColor": PALE, "tickColor": PALE, "titleFontWeight": 400},
     "axisQuantitative": {"tickCount": 5},
     "legend": _LABELS | {"orient": "bottom", "symbolOpacity": 1},
     "header": _LABELS,
@@ -66,6 +77,11 @@ def keyed(field: str, **channels: dict[str, Any]) -> Spec:
         for channel, mapping in channels.items()
         if mapping
     }
+
+
+def calculated(**formulas: str) -> list[Spec]:
+    """Transforms that add a field for each Vega expression."""
+    return [{"calculate": formula, "as": name} for name, formula in formulas.items()]
 
 
 def layer(mark: str, encoding: Spec | None = None, where: str = "", **look: Any) -> Spec:

@@ -17,7 +17,21 @@ _COLOURS = {"apparent": VERMILION, "predicted": BLUE, "true": GREY}
 def drunkard(
     n: int = 9, *, p_right: float = 0.5, ends_at: str = "bar", n_walks: int = 1000, seed: int = 0
 ) -> "alt.TopLevelMixin":
-    """The chance of a step right in walks that end at "bar" or "home": apparent, predicted and true."""
+    """Draw the chance of a step right in walks that are kept by their end: apparent, predicted and true.
+
+    Parameters
+    ----------
+    n
+        The number of positions between home and the bar.
+    p_right
+        The true chance of a step towards the bar.
+    ends_at
+        Keep the walks that end at "bar", or at "home".
+    n_walks
+        How many walks to keep.
+    seed
+        The seed of the walks.
+    """
     from lagbench.generators.drunkard import drunkard_transitions
     from lagbench.selection import h_transform, transition_bias
     from lagbench.selection.sampler import sample

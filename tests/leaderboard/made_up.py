@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 
 from lagbench import Dataset, EdgeScores, Series, Truth
+from lagbench.leaderboard.analysis.paired_runs import Runs
+from lagbench.leaderboard.analysis.standings import by_track
+from lagbench.leaderboard.page.figures import figure_specs
 from lagbench.metrics import default_metrics
 from lagbench.results.types import COLUMNS, Credit, MethodInfo, Provenance, Results, ScenarioInfo, metric_info
 
@@ -81,6 +84,11 @@ def described(results, **scenarios):
     return replace(results, scenarios=infos)
 
 
+def specs_of(results, metric="skill"):
+    """The figures as plain Vega-Lite, since Altair takes most of a second to wrap them."""
+    return figure_specs(by_track(Runs(results), metric))
+
+
 def noisy(means, seeds=10, spread=0.05, seed=0, metric="skill", **columns):
     """Rows of one scenario, in which each method scatters about its mean."""
     rng = np.random.default_rng([seed, *str(columns).encode()])
@@ -133,6 +141,9 @@ def full_suite(labels, scenarios=8, seeds=5):
     for name in _METRICS:
         frame[name] = np.clip(mean + rng.normal(0, 0.06, len(frame)), -1 if name == "skill" else 0, 1)
     frame["false_positive_rate"] = rng.uniform(0, 0.1 + 0.1 * (frame["place"] % 3))
+    frame["selected_false_positive_rate"] = (
+        frame["arm"].map({"selected": 4, "control": 1}) * frame["false_positive_rate"]
+    )
     frame.loc[frame["family"] == "null", "skill"] = np.nan
     frame.loc[frame["place"] > 1, "brier"] = np.nan
     frame["seconds"] = rng.lognormal(-4, 2, len(labels))[frame["place"]]

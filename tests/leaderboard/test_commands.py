@@ -13,7 +13,9 @@ def folder(tmp_path_factory):
 
 
 def test_report_writes_elsewhere_by_another_metric(folder, tmp_path, capsys):
-    assert main(["report", str(folder), "--out", str(tmp_path), "--metric", "auroc", "--figures", "svg"]) == 0
+    options = ["--metric", "auroc", "--figures", "svg", "--manual", "manual/"]
+    assert main(["report", str(folder), "--out", str(tmp_path), *options]) == 0
+    assert b'<a href="manual/">' in (tmp_path / "index.html").read_bytes()
     assert "granger[lags=2]" in capsys.readouterr().out
     assert (tmp_path / "leaderboard.csv").read_text().startswith("rank,method,auroc,low,high")
     assert (tmp_path / "figures/heat_map.svg").exists()

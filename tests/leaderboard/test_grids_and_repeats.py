@@ -6,7 +6,7 @@ import lagbench as lb
 from lagbench import testing
 from lagbench.leaderboard import compare, rank
 from lagbench.leaderboard.statistics import variance_components
-from tests.leaderboard.made_up import noisy, results_of
+from tests.leaderboard.made_up import noisy, results_of, specs_of
 
 
 def grid():
@@ -26,8 +26,10 @@ def test_every_point_of_a_grid_counts_and_has_its_curve():
     board = rank(grid())
     assert board.to_frame()["skill"].item() == pytest.approx(0.45)
     assert "12 data sets" in str(board)
-    figures = {name: each.to_dict() for name, each in board.figures().items() if name.startswith("sweep")}
-    curves = {each["title"]: [row["mean"] for row in each["datasets"]["rows"]] for each in figures.values()}
+    figures = {name: each for name, each in specs_of(grid()).items() if name.startswith("sweep")}
+    curves = {
+        each["title"]["text"]: [row["mean"] for row in each["datasets"]["rows"]] for each in figures.values()
+    }
     assert curves == {"s, n=4": [0.3, 0.4], "s, n=8": [0.5, 0.6]}
     assert [*figures] == ["sweep_s_n_4", "sweep_s_n_8"]
 
@@ -110,7 +112,7 @@ def test_a_sweep_over_a_methods_parameter_shows_that_method():
     scenario = {"name": "lags", "generator": "var[n_nodes=4]", "vary": {"method.granger.lags": [1, 30]}}
     results = lb.run({"seeds": 2, "methods": ["correlation", "granger"], "scenario": [scenario]}, jobs=1)
     board = rank(results)
-    figure = board.figures()["sweep_lags"].to_dict()
+    figure = specs_of(results)["sweep_lags"]
     curve = [row["mean"] for row in figure["datasets"]["rows"] if row["method"] == "granger"]
     means = results.frame.query("method == 'granger'").groupby("level")["skill"].mean()
     assert curve == pytest.approx(means.tolist(), abs=1e-6)

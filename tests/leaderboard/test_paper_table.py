@@ -55,10 +55,17 @@ def test_without_a_test_only_the_best_mean_is_bold():
     assert "no spread and no test" in table
 
 
+def test_ours_is_not_claimed_for_the_authors_of_a_paper():
+    board = rank(results_of(noisy({"a": 0.5, "b": 0.4}), a={"ours": True}))
+    assert "a (lagbench's own)" in board.to_latex(digits=2)
+    for text in (str(board), board.to_markdown(), board.to_latex()):
+        assert all(part in " ".join(text.split()) for part in ("a (ours)", "authors of this benchmark: a."))
+
+
 def test_the_total_is_a_column_for_each_track():
     table = BOARD.to_latex(columns="total", spread="none", bold=False)
     assert all(f"{{c}}{{{track}}}" in table for track in BOARD.tracks)
-    assert [cell == "--" for cell in cells(table)[r"variance\_order (control)"]] == [True, False, False]
+    assert [cell == "--" for cell in cells(table)[r"variance\_order (baseline)"]] == [True, False, False]
 
 
 @pytest.mark.parametrize(("packages", "columns"), [("booktabs", "null"), ("booktabs,graphicx", None)])

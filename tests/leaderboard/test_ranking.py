@@ -6,7 +6,7 @@ import pytest
 
 import lagbench as lb
 from lagbench.leaderboard import rank
-from tests.leaderboard.made_up import full_suite, noisy, results_of
+from tests.leaderboard.made_up import full_suite, noisy, results_of, specs_of
 
 
 def table(rows, *arguments):
@@ -119,7 +119,8 @@ def test_every_mean_over_fewer_data_sets_is_marked(metric, part):
     lines = board.to_markdown().partition("## Selection cost")[2].splitlines()
     assert {"*" in line for line in lines if line.startswith("| picky")} == {True}
     assert not any("*" in line for line in lines if line.startswith("| all"))
-    assert [row["method"] for row in board.figures()["selection"].datasets["rows"]] == ["all", "picky *"]
+    drawn = specs_of(results_of(rows))["selection"]["datasets"]["rows"]
+    assert [row["method"] for row in drawn] == ["all", "picky *"]
 
 
 def test_incomplete_results_say_so_in_every_format():
@@ -148,6 +149,27 @@ def test_false_positives_under_selection_are_counted_apart():
     board = rank(results_of(rows))
     assert board.false_positives()["false_positive_rate"].tolist() == pytest.approx([0.05, 0.9])
     assert board.selection_cost()["cost"].tolist() == pytest.approx([0.85])
+
+
+def test_selected_data_meet_their_matched_controls_and_no_other_scenario():
+    rows = noisy({"a": 0.3}, spread=0, metric="false_positive_rate", scenario="trend")
+    for arm, rate in {"control": 0.06, "selected": 0.12}.items():
+        rows += noisy({"a": rate}, spread=0, metric="false_positive_rate", scenario="walks", arm=arm)
+        with_edges = noisy({"a": 0.5, "no_test": 0.4}, scenario="net", arm=arm)
+        rows += [row | {"selected_false_positive_rate": 5 * rate} for row in with_edges[:10]] + with_edges[
+            10:
+        ]
+    board = rank(results_of(rows))
+    found = board.selection_false_positives()
+    assert found[["metric", "method"]].to_numpy().tolist() == [
+        ["selected_false_positive_rate", "a"],
+        ["false_positive_rate", "a"],
+    ]
+    np.testing.assert_allclose(found[["control", "selected", "rise"]], [[0.3, 0.6, 0.3], [0.06, 0.12, 0.06]])
+    lines = [
+        re.sub(r" \[.*?\]", "", line) for line in board.to_markdown().splitlines() if line.startswith("| a ")
+    ]
+    assert lines[-3:] == ["| a | 0.30 | 0.60 | 0.30 |", "| a | 0.06 | 0.12 | 0.06 |", "| a | 0.18 |"]
 
 
 def test_the_chance_of_winning_counts_a_tie_half():

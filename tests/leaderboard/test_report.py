@@ -2,7 +2,9 @@ import csv
 import json
 from html import escape
 
+import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from lagbench import InputError
@@ -10,7 +12,7 @@ from lagbench.leaderboard import check_folder, rank, write_report
 from lagbench.leaderboard.analysis.diagnostics import calibration
 from lagbench.leaderboard.analysis.paired_runs import Runs
 from lagbench.leaderboard.report import FILES
-from tests.leaderboard.made_up import AWKWARD, full_suite, noisy, results_of, three_tracks
+from tests.leaderboard.made_up import AWKWARD, full_suite, noisy, results_of, specs_of, three_tracks
 from tests.leaderboard.pdflatex import compiled
 
 
@@ -96,10 +98,11 @@ def test_figures_are_saved_in_each_format(tmp_path):
     assert ">&lt;b&gt;</text>" in (tmp_path / "figures/leaderboard.svg").read_text("utf-8")
 
 
-def test_no_figure_outlives_its_numbers(tmp_path):
-    write_report(results_of(noisy({"old": 0.5}, level=1, parameter="p")), tmp_path, figures="svg")
+def test_no_figure_outlives_its_numbers_and_a_sweep_of_baselines_is_finite(tmp_path):
+    old = results_of(noisy({"old": 0.5}, level=1, parameter="p"), old={"control": True})
+    write_report(old, tmp_path, figures="svg")
     (tmp_path / "figures/time.svg").write_text("retouched")
-    assert (tmp_path / "figures/sweep_s.svg").exists()
+    assert "e+308" not in (tmp_path / "figures/sweep_s.svg").read_text("utf-8")
     write_report(results_of(noisy({"new": 0.5})), tmp_path)
     figures = {path.name: path.read_text("utf-8") for path in (tmp_path / "figures").iterdir()}
     assert figures.pop("time.svg") == "retouched"
@@ -109,10 +112,32 @@ def test_no_figure_outlives_its_numbers(tmp_path):
     }
 
 
-def test_a_sweep_of_controls_alone_has_a_finite_picture(tmp_path):
-    results = results_of(noisy({"a": 0.5}, level=1, parameter="p"), a={"control": True})
-    write_report(results, tmp_path, figures="svg")
-    assert "e+308" not in (tmp_path / "figures/sweep_s.svg").read_text("utf-8")
+def test_a_method_has_one_colour_in_every_saved_sweep():
+    means = dict(zip("abcdefg", [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3], strict=True))
+    rows = noisy(means, 2, 0, scenario="all", level=1, parameter="p")
+    rows += noisy(
+        dict.fromkeys("ceg", 0.05), 2, 0, metric="false_positive_rate", scenario="few", level=1, parameter="p"
+    )
+    rows += noisy(dict.fromkeys("abdf", np.nan), 2, scenario="few", level=1, parameter="p")
+    figures = specs_of(results_of(rows))
+    scales = (figures[name]["layer"][-1]["encoding"]["color"]["scale"] for name in ("sweep_all", "sweep_few"))
+    every, few = (dict(zip(scale["domain"], scale["range"], strict=True)) for scale in scales)
+    assert ([*every], sorted(few), len({*few.values()})) == ([*"abcde"], [*"ceg"], 3)
+    assert (few["c"], few["e"]) == (every["c"], every["e"])
+
+
+def test_a_folder_that_stands_for_shipped_scores_gets_no_copy_and_no_dead_link(tmp_path):
+    (tmp_path / "published-suites.txt").write_text("core")
+    write_report(results_of(noisy({"a": 0.5})), tmp_path)
+    links = BeautifulSoup((tmp_path / "index.html").read_bytes(), "html.parser").select("a:not([href^='#'])")
+    assert {link["href"] for link in links} == {*FILES} - {"results.csv", "index.html"}
+    assert all((tmp_path / link["href"]).exists() for link in links)
+    assert not (tmp_path / "results.csv").exists()
+
+
+def test_the_manuals_address_runs_no_script(tmp_path):
+    with pytest.raises(InputError, match="manual should be a web address"):
+        write_report(results_of(noisy({"a": 0.5})), tmp_path, manual=" JavaScript:alert(1)")
 
 
 def test_a_metric_without_values_replaces_no_report(tmp_path):
@@ -129,7 +154,7 @@ def test_the_line_of_chance_follows_the_metric(metric, lines):
     rows = [row | {metric: row["skill"]} for row in noisy({"a": 0.7}, level=1, parameter="p")]
     results = results_of(rows)
     results.guesses["auroc"] = 0.5
-    figures = {name: each.to_dict(validate=False) for name, each in rank(results, metric).figures().items()}
+    figures = specs_of(results, metric)
     for spec, axis in ((figures["leaderboard"]["hconcat"][0], "x"), (figures["sweep_s"], "y")):
         channels = [layer["encoding"][axis] for layer in spec["layer"]]
         assert [channel["datum"] for channel in channels if "datum" in channel] == lines
@@ -148,16 +173,15 @@ def test_tuned_settings_appear_in_every_format(tmp_path):
 
 def test_every_figure_is_valid_vega_lite(awkward):
     figures = rank(awkward).figures()
-    assert {"heat_map", "time", "selection", "false_positives", "calibration", "sweep_networks_0"} <= {
-        *figures
-    }
+    kinds = ["heat_map", "time", "selection", "selected_false_positives", "false_positives", "calibration"]
+    assert {*kinds, "sweep_networks_0"} <= {*figures}
     assert all(figure.to_dict(validate=True)["datasets"]["rows"] for figure in figures.values())
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("methods", "scenarios", "seeds"), [(25, 30, 60), (200, 28, 8), (50, 900, 1)])
-def test_the_page_of_100_000_runs_stays_under_5_mb(tmp_path, methods, scenarios, seeds):
+@pytest.mark.parametrize(("methods", "scenarios", "seeds"), [(30, 70, 22), (200, 28, 8), (50, 900, 1)])
+def test_the_page_of_100_000_runs_stays_under_6_mb(tmp_path, methods, scenarios, seeds):
     results = full_suite([f"method_{index}" for index in range(methods)], scenarios, seeds)
     write_report(results, tmp_path)
     assert len(results.frame) >= 100_000
-    assert (tmp_path / "index.html").stat().st_size < 5_000_000
+    assert (tmp_path / "index.html").stat().st_size < 6_000_000

@@ -128,6 +128,8 @@ def test_holm_follows_its_definition(p_values):
     ordered = sorted(p_values)
     naive = [min(1, max((len(ordered) - i) * q for i, q in enumerate(ordered) if q <= p)) for p in p_values]
     np.testing.assert_allclose(holm(np.array([*p_values, np.nan])), [*naive, np.nan])
+    rows = np.array([[*p_values, np.nan], [np.nan, *p_values]])
+    np.testing.assert_allclose(holm(rows), [[*naive, np.nan], [np.nan, *naive]])
 
 
 @given(arrays(bool, (6, 6)))

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagbench.core.arrays import Bools, Floats
+from lagbench.core.arrays import Bools
 from lagbench.core.seeding import stream
-from lagbench.leaderboard.analysis.metric import FALSE_POSITIVES, Metric
+from lagbench.leaderboard.analysis.metric import FALSE_POSITIVES, SELECTED_FALSE_POSITIVES, Metric
 from lagbench.leaderboard.analysis.paired_runs import Means, Runs
 from lagbench.leaderboard.statistics import variance_components
 from lagbench.metrics.probabilities import CALIBRATION_BINS
 
-NO_EDGES, NO_EDGES_SELECTED = "without edges", "without edges, selected"
+NO_EDGES, NO_EDGES_SELECTED, WITH_EDGES = "without edges", "without edges, selected", "with edges"
 
 _MOST_ANSWERS = 400
 
@@ -19,16 +19,40 @@ _MOST_ANSWERS = 400
 class SelectionCost(NamedTuple):
     """`cost` is positive where selection does harm. `selected` and `control` are the arms' means."""
 
+    metric: Metric
     cost: Means
-    selected: Floats
-    control: Floats
+    selected: Means
+    control: Means
     scenarios: list[str]
+
+
+class AbsentEdges(NamedTuple):
+    """The absent edges on which false positives are counted: the figure's `name` and `axis`, and `where`."""
+
+    name: str
+    axis: str
+    where: str
+
+
+AMONG_SELECTED = AbsentEdges(
+    "selected_false_positives",
+    "false-positive rate, selected variables",
+    "among the variables that the selection looks at",
+)
+WITHOUT_EDGES = AbsentEdges(
+    "selection_false_positives", "false-positive rate where no edge exists", "in scenarios without edges"
+)
 
 
 def selection_cost(runs: Runs, metric: Metric, within: Bools, corrected: bool = False) -> SelectionCost:
     """The paired difference between an arm and its control. For a metric with a target, it is the rise."""
     arms = ("corrected", "corrected_control") if corrected else ("selected", "control")
     rows, twins = runs.twins(*arms)
+    rows, twins = rows[within[rows]], twins[within[rows]]
+    if not len(rows):
+        absent = np.full(len(runs.labels), np.nan)
+        none = Means(absent, absent, absent, np.zeros(len(absent)))
+        return SelectionCost(metric, none, none, none, [])
     values, answered = runs.counted(metric), runs.answered(metric.name)
     selected, control = np.full((2, *values.shape), np.nan)
     # Two guesses would show that selection costs nothing.
@@ -38,12 +62,13 @@ def selection_cost(runs: Runs, metric: Metric, within: Bools, corrected: bool = 
     both[rows] = np.minimum(answered[rows], answered[twins])
     cost = control - selected if metric.best == "high" else selected - control
     paired = ~np.isnan(cost)
-    chosen = within & paired.any(axis=1)
+    chosen = paired.any(axis=1)
     kept, unselected = (
-        runs.sample(np.where(paired, arm, np.nan), chosen).means().mean for arm in (selected, control)
+        runs.sample(np.where(paired, arm, np.nan), chosen, metric, both).means()
+        for arm in (selected, control)
     )
     costs = runs.sample(cost, chosen, metric, both).of_differences()
-    return SelectionCost(costs.means(), kept, unselected, runs.scenarios_of(chosen))
+    return SelectionCost(metric, costs.means(), kept, unselected, runs.scenarios_of(chosen))
 
 
 def correction(runs: Runs, metric: Metric, within: Bools) -> tuple[SelectionCost, SelectionCost]:
@@ -54,6 +79,25 @@ def correction(runs: Runs, metric: Metric, within: Bools) -> tuple[SelectionCost
     ), after
 
 
+def selection_false_positives(runs: Runs, within: Bools) -> dict[AbsentEdges, SelectionCost]:
+    """Selected data against their matched controls, for each kind of absent edges that has values."""
+    kinds = {
+        AMONG_SELECTED: (SELECTED_FALSE_POSITIVES, within),
+        WITHOUT_EDGES: (FALSE_POSITIVES, within & runs.null),
+    }
+    found = {
+        kind: selection_cost(runs, runs.metrics[name], rows)
+        for kind, (name, rows) in kinds.items()
+        if name in runs.metrics
+    }
+    return {kind: rates for kind, rates in found.items() if rates.scenarios}
+
+
+def plainest(rates: dict[str, Means]) -> str | None:
+    """The kind of data on which a test most clearly claims its level."""
+    return next((kind for kind in (NO_EDGES, WITH_EDGES) if kind in rates), None)
+
+
 def false_positives(runs: Runs, within: Bools) -> dict[str, Means]:
     """By kind of data, where there are any. No test claims its level under selection, so that is apart."""
     null, arm = runs.null, runs.data_sets["arm"]
@@ -61,7 +105,7 @@ def false_positives(runs: Runs, within: Bools) -> dict[str, Means]:
     kinds = {
         NO_EDGES: null & unselected,
         NO_EDGES_SELECTED: null & runs.scored & ~unselected,
-        "with edges": runs.defined(FALSE_POSITIVES) & ~null & unselected,
+        WITH_EDGES: runs.defined(FALSE_POSITIVES) & ~null & unselected,
     }
     return {
         kind: runs.scores(runs.metrics[FALSE_POSITIVES], within & rows).means()

@@ -12,6 +12,7 @@ from lagbench.results.types import MetricInfo
 
 SKILL = "skill"
 FALSE_POSITIVES = "false_positive_rate"
+SELECTED_FALSE_POSITIVES = "selected_false_positive_rate"
 
 _SPELLINGS = {"auroc": "AUROC", "f1": "F1", "mcc": "MCC", "shd": "SHD", "brier": "Brier score"}
 

@@ -112,6 +112,7 @@ class Runs:
         self._outside = np.array([results.scenarios[name].outside for name in self.scenarios])
         self._tables: dict[str, tuple[Floats, Floats]] = {}
         self._medians: dict[bytes, Floats] = {}
+        self._twins: dict[tuple[str, str], tuple[Ints, Ints]] = {}
         self._counted: dict[str, Floats] = {}
         guesses = results.guesses.reindex(self.data_sets["data_id"])
         tied = guesses.to_numpy(np.float64, na_value=np.nan).T
@@ -277,10 +278,12 @@ class Runs:
 
     def twins(self, arm: str, other: str) -> tuple[Ints, Ints]:
         """The data sets of one arm, and those of another arm with the same scenario, level and replicate."""
-        group = self._apart_from_arm
-        first, second = (np.flatnonzero(self.data_sets["arm"].isin([name])) for name in (arm, other))
-        _, in_first, in_second = np.intersect1d(group[first], group[second], return_indices=True)
-        return first[in_first], second[in_second]
+        if (arm, other) not in self._twins:
+            group = self._apart_from_arm
+            first, second = (np.flatnonzero(self.data_sets["arm"].isin([name])) for name in (arm, other))
+            _, in_first, in_second = np.intersect1d(group[first], group[second], return_indices=True)
+            self._twins[arm, other] = first[in_first], second[in_second]
+        return self._twins[arm, other]
 
     @cached_property
     def _apart_from_arm(self) -> Ints:

@@ -4,6 +4,7 @@ Its JavaScript engine reserves more addresses than `ulimit -v` usually allows, a
 So it runs in a process of its own.
 """
 
+import json
 import os
 import pickle
 import subprocess
@@ -11,12 +12,14 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from lagbench.core.errors import LagbenchError
 from lagbench.core.messages import warn
 from lagbench.leaderboard.output_folder import replace_file
+from lagbench.plot.style import DARK, styled
 
 Call = tuple[str, dict[str, Any]]
 
@@ -42,6 +45,12 @@ def vega_script() -> str:
     with suppress(OSError):
         replace_file(path, script)
     return script.decode()
+
+
+def drawing_script() -> str:
+    """The script, to follow Vega's, that gives a page `drawFigure`, which follows its width and theme."""
+    script = files("lagbench.leaderboard.page").joinpath("templates/drawing.js").read_text("utf-8")
+    return f"const CONFIG = {json.dumps(styled({})['config'])};\nconst DARK = {json.dumps(DARK)};\n{script}"
 
 
 def figure_files(figures: Sequence[tuple[dict[str, Any], str]]) -> list[bytes]:

@@ -7,10 +7,10 @@ import numpy as np
 from lagbench.core.messages import counted, listed
 from lagbench.leaderboard.analysis.diagnostics import (
     NO_EDGES,
-    NO_EDGES_SELECTED,
+    AbsentEdges,
+    SelectionCost,
     correction,
     false_positives,
-    selection_cost,
     spreads,
 )
 from lagbench.leaderboard.analysis.metric import Metric
@@ -57,7 +57,11 @@ def main_table(standings: Standings) -> TextTable:
     ]
     interval = "" if np.isnan(total.low).all() else " with its 95% interval"
     title = titled(standings, f"Mean {metric.words}{interval}; {metric.direction}")
-    return TextTable(title, ["Rank", "Method", *columns], rows, [*notes(standings)], 1, len(standings.ranked))
+    labels = (standings.runs.labels[at] for at in standings.shown)
+    said = [*notes(standings)]
+    if ours := [label for label in labels if standings.runs.results.methods[label].ours]:
+        said.append(f"Ours means by the authors of this benchmark: {listed(ours)}.")
+    return TextTable(title, ["Rank", "Method", *columns], rows, said, 1, len(standings.ranked))
 
 
 def titled(standings: Standings, title: str) -> str:
@@ -173,13 +177,22 @@ def family_table(standings: Standings, intervals: bool = True) -> TextTable:
     return _breakdown(standings, f"{standings.metric.title} by family of scenarios", columns)
 
 
-def selection_table(standings: Standings) -> TextTable:
-    metric = standings.metric
-    change = "loss in {} against" if metric.best == "high" else "rise in {} over"
-    title = f"Selection cost: the {change.format(metric.words)} as much unselected data"
-    return _estimates(
-        standings, title, {"Cost": selection_cost(standings.runs, metric, standings.within).cost}
+def selection_table(standings: Standings, found: SelectionCost) -> TextTable:
+    change = "loss in {} against" if found.metric.best == "high" else "rise in {} over"
+    title = f"Selection cost: the {change.format(found.metric.words)} the matched control"
+    return _estimates(standings, title, {"Cost": found.cost})
+
+
+def selection_false_positive_table(
+    standings: Standings, kind: AbsentEdges, found: SelectionCost
+) -> TextTable:
+    columns = {"Matched control": found.control, "Selected": found.selected, "Rise": found.cost}
+    title = f"Share of absent edges with p ≤ 0.05 {kind.where}; 0.05 is right"
+    table = _estimates(standings, title, columns)
+    about = (
+        f"A matched control is the same system and as much data, not selected. In {listed(found.scenarios)}."
     )
+    return table._replace(notes=[about, *table.notes])
 
 
 def correction_table(standings: Standings) -> TextTable:
@@ -188,11 +201,11 @@ def correction_table(standings: Standings) -> TextTable:
     return _estimates(standings, title, {"Before correction": before.cost, "After correction": after.cost})
 
 
-def false_positive_table(standings: Standings) -> TextTable:
+def false_positive_table(standings: Standings, kind: str = NO_EDGES) -> TextTable:
+    """Selected data are not in it: they compare with their matched controls, not with other scenarios."""
     rates = false_positives(standings.runs, standings.within)
-    kinds = {"Unselected": NO_EDGES, "Selected by outcome": NO_EDGES_SELECTED}
-    columns = {name: rates[kind] for name, kind in kinds.items() if kind in rates}
-    return _estimates(standings, "Share of p ≤ 0.05 in scenarios without edges; 0.05 is right", columns)
+    title = f"Share of absent edges with p ≤ 0.05 on all unselected data {kind}; 0.05 is right"
+    return _estimates(standings, title, {"Share": rates[kind]} if kind in rates else {})
 
 
 def repeat_table(standings: Standings) -> TextTable:

@@ -71,7 +71,7 @@ def _agreement_notes(tracks: Sequence[Standings], found: list[Agreement]) -> Ite
     methods = f"{counts[0]} to {counts[-1]}" if counts[0] < counts[-1] else counts[0]
     by_chance = min(1.96 / (counts[0] - 1) ** 0.5, 1)
     yield (
-        f"Spearman's correlation over the {methods} methods that are no controls and were run on both. "
+        f"Spearman's correlation over the {methods} methods that are no baselines and were run on both. "
         f"Unrelated rankings of {counts[0]} reach about ±{by_chance:.1f} by chance."
     )
     if any(each.kind == "source" for each in found):
@@ -108,7 +108,7 @@ def _published_table(benchmark: Benchmark, results: Results, brief: bool) -> Tex
     notes.append(
         f"{_SCALE_CONTROL} uses only the variables' scales, so a score that does not beat it shows nothing."
         if any(map(is_scale_control, figures))
-        else f"The control {_SCALE_CONTROL} was not run; it would show what the variables' scales alone give."
+        else f"The baseline {_SCALE_CONTROL} was not run; it shows what the variables' scales alone give."
     )
     if all(isnan(each.low) for each in figures):
         notes.append("One file, with all its parts and seeds, is one unit and has no interval.")

@@ -16,7 +16,7 @@ from lagbench.leaderboard.analysis.standings import Standings
 from lagbench.leaderboard.statistics import paired_test
 from lagbench.leaderboard.tables import contents
 from lagbench.leaderboard.tables.latex import BEGIN_FLOAT, escaped, numbers
-from lagbench.leaderboard.tables.text_table import ABSENT, Cell, estimated, named, number
+from lagbench.leaderboard.tables.text_table import ABSENT, OURS, Cell, estimated, named, number
 
 Names = str | Iterable[str] | None
 Spread = Literal["interval", "se", "none"]
@@ -75,6 +75,13 @@ class PaperTable:
             raise InputError(f"label should hold only letters, digits and :._/+-; got {self.label!r}")
 
     def latex(self, tracks: Sequence[Standings]) -> str:
+        """The table as a float. `Leaderboard.to_latex` calls this.
+
+        Parameters
+        ----------
+        tracks
+            The standings in each track.
+        """
         runs = tracks[0].runs
         chosen = _known("method", self.methods, runs.labels)
         among = np.array([label in chosen for label in runs.labels]) if chosen else None
@@ -110,6 +117,8 @@ class PaperTable:
         best = [_best(column.standings) & self.bold for column in columns]
         for at in rows:
             label, tags = named(runs.results.methods[runs.labels[at]])
+            # In someone else's paper, "ours" would name its authors.
+            tags = tags.replace(OURS, "lagbench's own")
             values = (numbers(each[at], bold[at]) for each, bold in zip(cells, best, strict=True))
             yield " & ".join([f"{self._name(label)} {escaped(tags)}".strip(), *values]) + r" \\"
         yield "\\bottomrule\n\\end{tabular}}\n\\end{table}"

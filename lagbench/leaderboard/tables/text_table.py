@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from lagbench.results.types import MethodInfo, ScenarioInfo
 
 ABSENT = "–"
+OURS = "ours"
 
 
 class Cell(NamedTuple):
@@ -70,7 +71,8 @@ def duration(seconds: float) -> str:
 
 def tags(method: "MethodInfo") -> str:
     words = {
-        "control": method.control,
+        OURS: method.ours,
+        "baseline": method.control,
         "imported": method.imported,
         "published": method.published_on is not None,
         f"best of {method.n_settings}": method.tuned_from is not None,
