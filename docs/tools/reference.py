@@ -27,6 +27,7 @@ _ALSO_SHOWN = {
         "Traits": Traits,
         "Leaderboard": leaderboard.Leaderboard,
         "Comparison": leaderboard.Comparison,
+        "PaperTable": leaderboard.PaperTable,
     }
 }
 _NEVER_BUILT_BY_USERS = (leaderboard.Leaderboard, leaderboard.Comparison)

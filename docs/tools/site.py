@@ -27,7 +27,8 @@ NAVIGATION = {
     "Reference: plug-ins": "reference/methods reference/generators reference/graphs reference/selections "
     "reference/observations reference/metrics",
     "Reference: interfaces": "reference/commands reference/api reference/api-io reference/api-plot "
-    "reference/api-generators reference/api-selection reference/api-metrics reference/api-testing",
+    "reference/api-methods reference/api-generators reference/api-selection reference/api-metrics "
+    "reference/api-testing",
     "Reference: exact rules": "reference/suite-file reference/data-formats reference/runner reference/store",
     "Project": "CONTRIBUTING architecture CHANGELOG",
 }

@@ -24,7 +24,7 @@ _FEWEST_STEPS = 4
 
 
 def at_common_level(series: Series) -> Series:
-    """Take off the baselines, where realizations differ in level by more than their dynamics explain.
+    """Bring the realizations to one level, where they differ in it by more than their dynamics explain.
 
     Any other series is returned as it is, and so is one whose realizations only move apart as they go.
 
