@@ -31,7 +31,7 @@ _CONFIG = {
     "background": _GROUND,
     "view": {"stroke": None},
     "axis": _LABELS | {"gridColor": _GRID, "domainColor": PALE, "tickColor": PALE, "titleFontWeight": 400},
-    "axisQuantitative": {"tickCount": 5},
+    "axisQuantitative": {"tickCount": 5, "labelSeparation": 4},
     "legend": _LABELS | {"orient": "bottom", "symbolOpacity": 1},
     "header": _LABELS,
     "title": {"anchor": "start", "color": INK, "fontSize": 14, "subtitleColor": GREY, "subtitleFontSize": 12},
@@ -59,7 +59,7 @@ def rows(records: list[dict[str, Any]], **others: list[dict[str, Any]]) -> Spec:
     return {"data": {"name": "rows"}, "datasets": {"rows": records, **others}}
 
 
-def quantity(field: str, title: str | None = None, **options: Any) -> Spec:
+def quantity(field: str, title: str | list[str] | None = None, **options: Any) -> Spec:
     return {"field": field, "type": "quantitative", "title": title, **options}
 
 

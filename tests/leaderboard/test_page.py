@@ -289,7 +289,7 @@ def test_a_cell_of_the_matrix_chooses_its_pair(browser):
     found = compare(RESULTS, third, first).overall
     cell = "#duel tbody tr:nth-child(3) td"
     assert float(texts(browser, cell)[0]) == pytest.approx(found.difference, abs=0.0055)
-    assert each(browser, cell, "n.matches('.decided')")[0] == (found.verdict == "worse")
+    assert each(browser, cell, "n.dataset.verdict")[0] == found.verdict
     click(browser, cell)
     assert texts(browser, "#duels option:checked") == [third, first]
 
@@ -342,7 +342,7 @@ def test_tables_and_figures_are_saved_as_they_are_shown(browser, folder):
     picture = saved(browser, folder, "#panels .save", "sweep_networks_0.svg")
     assert picture.count("</text>") == len(texts(browser, "#panels text"))
     assert ">AUROC</text>" in picture
-    assert all(each(browser, "table", "!!n.parentNode.nextElementSibling.querySelector('.save')"))
+    assert all(each(browser, "table", "n.parentNode.nextElementSibling.matches('.save')"))
     assert all(each(browser, ".chart", "n.nextElementSibling.matches('.save')"))
 
 
@@ -454,6 +454,21 @@ def test_each_track_has_its_ranking_and_sources_are_credited(quiet, tmp_path):
     assert len(texts(quiet, "#time .role-mark text")) == len(texts(quiet, "#board a")) == 6
     assert (texts(quiet, "#manual a"), texts(quiet, "#manual code")) == ([], ["docs", "make docs"])
     assert each(quiet, "html", "n.scrollWidth")[0] <= 360
+
+
+def test_a_track_without_edges_or_without_answers_is_shown_too(quiet, tmp_path):
+    rates = {"a": 0.05, "b": 0.5}
+    null = [noisy(rates, 3, 0.01, metric="false_positive_rate", scenario="null", repeat=at) for at in (0, 1)]
+    results = results_of([*null[0], *null[1], *noisy(rates, 1, scenario="lost", status="failed")])
+    write_report(described(results, lost={"track": "lost"}), tmp_path)
+    show(quiet, tmp_path / "index.html")
+    assert said(quiet, "duels").startswith("False-positive rate, in all")
+    assert texts(quiet, "#verdict")[0].startswith("a is better than b.")
+    click(quiet, "#repeats summary")
+    assert [row[:2] for row in wait_for(quiet, lambda: rows(quiet, "#repeats"))] == [["a", "2"], ["b", "2"]]
+    choose(quiet, track="lost", metric="Skill")
+    settle(quiet)
+    assert [row[-3:-1] for row in rows(quiet, "#board")] == [["0%", "1"]] * 2
 
 
 @pytest.mark.parametrize(("seeds", "width"), [(1, 1280), (3, 360)])

@@ -27,21 +27,14 @@ class SelectionCost(NamedTuple):
 
 
 class AbsentEdges(NamedTuple):
-    """The absent edges on which false positives are counted: the figure's `name` and `axis`, and `where`."""
+    """The absent edges on which false positives are counted: the figure's `name`, and `where` they are."""
 
     name: str
-    axis: str
     where: str
 
 
-AMONG_SELECTED = AbsentEdges(
-    "selected_false_positives",
-    "false-positive rate, selected variables",
-    "among the variables that the selection looks at",
-)
-WITHOUT_EDGES = AbsentEdges(
-    "selection_false_positives", "false-positive rate where no edge exists", "in scenarios without edges"
-)
+AMONG_SELECTED = AbsentEdges("selected_false_positives", "among selected variables")
+WITHOUT_EDGES = AbsentEdges("selection_false_positives", "in scenarios without edges")
 
 
 def selection_cost(runs: Runs, metric: Metric, within: Bools, corrected: bool = False) -> SelectionCost:

@@ -20,7 +20,9 @@ from lagbench.plot.style import Spec
 
 Exhibit = dict[str, Any]
 
-_EXAMPLE_BYTES = 1_600_000
+
+def size_of(data: object) -> int:
+    return len(json.dumps(data, separators=(",", ":")))
 
 
 def tables(*given: TextTable) -> list[dict[str, Any]]:
@@ -45,7 +47,7 @@ def selection_rates(scopes: Scopes) -> dict[int, list[Exhibit]]:
     for at, scope in scopes.analysed().items():
         track = scopes.tracks[scope.track]
         for kind, rates in diagnostics.selection_false_positives(scopes.runs, scope.within).items():
-            spec = against_controls(track, rates, kind.axis)
+            spec = against_controls(track, rates, kind.where)
             table = contents.selection_false_positive_table(track, kind, rates)
             found.setdefault(at, []).extend(_exhibit(kind.name, f"False positives {kind.where}", spec, table))
     return found
@@ -86,8 +88,9 @@ def sweep_panels(scopes: Scopes, tracks: Sequence[Standings], favourites: list[s
     ]
 
 
-def examples(scopes: Scopes) -> list[dict[str, Any]]:
-    runs, found, size = scopes.runs, [], 0
+def examples(scopes: Scopes, room: int) -> list[dict[str, Any]]:
+    """As many as fit into `room` bytes."""
+    runs, found = scopes.runs, []
     for name in runs.scenarios:
         data, answers = runs.results.example(name) or (None, {})
         if data is None or (truth := data.truth) is None:
@@ -114,7 +117,7 @@ def examples(scopes: Scopes) -> list[dict[str, Any]]:
                 for at, (links, rule) in judged.items()
             },
         }
-        if (size := size + len(json.dumps(example, separators=(",", ":")))) > _EXAMPLE_BYTES:
+        if (room := room - size_of(example)) < 0:
             break
         found.append(example)
     return found

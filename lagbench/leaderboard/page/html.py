@@ -19,12 +19,15 @@ from lagbench.plot.style import COLOURS, SHAPES
 from lagbench.results.examples import MAX_VARIABLES
 from lagbench.results.types import FAILURES, MethodInfo
 
+# With Vega's script, this keeps the page under 6 MB. The examples get what the rest leaves of it.
+_DATA_BYTES = 4_800_000
+
 
 def page(tracks: Sequence[Standings], manual: str | None = None, has_runs: bool = True) -> str:
     """`manual` is the address to link to, and `has_runs` says that results.csv lies beside the page."""
     runs, results = tracks[0].runs, tracks[0].runs.results
     scopes, favourites = Scopes(tracks), curves.favourite_methods(tracks)
-    views, examples = metric_views(scopes, favourites), exhibits.examples(scopes)
+    views = metric_views(scopes, favourites)
     rates = exhibits.selection_rates(scopes)
     calibration = [exhibits.calibration(standings, favourites) for standings in tracks]
     order = dict.fromkeys(at for standings in tracks for at in standings.order.tolist())
@@ -43,11 +46,11 @@ def page(tracks: Sequence[Standings], manual: str | None = None, has_runs: bool 
         "rates": rates,
         "calibration": calibration,
         "time": time.empty_figure(),
-        "examples": examples,
         "marked": [runs.labels[names.index(name)] for name in favourites[: curves.MARKED]],
         "looks": {"color": COLOURS, "shape": SHAPES},
         "panels": [len(curves.panels(standings)) for standings in tracks],
     }
+    data["examples"] = examples = exhibits.examples(scopes, _DATA_BYTES - exhibits.size_of(data))
     environment = Environment(
         loader=PackageLoader("lagbench.leaderboard.page"),
         autoescape=True,

@@ -1,6 +1,5 @@
 """For each metric, what the page shows of it in each scope."""
 
-import json
 from collections.abc import Iterator
 from math import isnan, isqrt
 from typing import Any
@@ -41,7 +40,7 @@ def metric_views(scopes: Scopes, favourites: list[str]) -> list[dict[str, Any]]:
             each if each.metric == metric else Standings(runs, metric, each.within) for each in scopes.tracks
         ]
         views.append(_view(scopes, metric, tracks, favourites, full))
-        room[full] -= len(json.dumps(views[-1], separators=(",", ":")))
+        room[full] -= exhibits.size_of(views[-1])
         work += sum(len(each.sample.values) * len(each.ranked) ** 2 for each in tracks)
     return views
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from lagbench.core.messages import counted, listed
 from lagbench.leaderboard.analysis.diagnostics import (
+    AMONG_SELECTED,
     NO_EDGES,
     AbsentEdges,
     SelectionCost,
@@ -192,6 +193,8 @@ def selection_false_positive_table(
     about = (
         f"A matched control is the same system and as much data, not selected. In {listed(found.scenarios)}."
     )
+    if kind == AMONG_SELECTED:
+        about += " Selected variables are those that the selection looks at."
     return table._replace(notes=[about, *table.notes])
 
 

@@ -45,6 +45,6 @@ def _of_track(standings: Standings, favourites: list[str]) -> Iterator[tuple[str
     yield "selection", against_controls(standings, diagnostics.selection_cost(runs, standings.metric, within))
     for kind, found in diagnostics.selection_false_positives(runs, within).items():
         if found.metric.name != FALSE_POSITIVES or found.metric != standings.metric:
-            yield kind.name, against_controls(standings, found, kind.axis)
+            yield kind.name, against_controls(standings, found, kind.where)
     yield "false_positives", false_positives(standings)
     yield "calibration", calibration(standings, favourites)

@@ -28,8 +28,8 @@ from lagbench.plot.style import (
 _LOOKS = {"matched control": (BLUE, "circle"), "selected": (VERMILION, "square")}
 
 
-def against_controls(standings: Standings, found: diagnostics.SelectionCost, title: str = "") -> Spec:
-    """A metric's target is drawn as a dashed line. `title` takes the place of the metric's name."""
+def against_controls(standings: Standings, found: diagnostics.SelectionCost, where: str = "") -> Spec:
+    """A metric's target is drawn as a dashed line. `where` says of which absent edges a rate is."""
     metric = found.metric
     records = records_of(standings, found.cost, control=found.control.mean, selected=found.selected.mean)
     partial = [record for record in records if record["coverage"] < 1]
@@ -50,7 +50,7 @@ def against_controls(standings: Standings, found: diagnostics.SelectionCost, tit
         color={arm: colour for arm, (colour, _) in _LOOKS.items()},
         shape={arm: shape for arm, (_, shape) in _LOOKS.items()},
     )
-    x = quantity("value", title or metric.words)
+    x = quantity("value", ["false-positive rate", where] if where else metric.words)
     arms = [
         {"fold": ["control", "selected"]},
         *calculated(arm="replace(datum.key, 'control', 'matched control')"),

@@ -85,10 +85,10 @@ def false_positives(standings: Standings) -> Spec:
     kind = diagnostics.plainest(rates)
     if kind is None:
         return rows([])
-    return _intervals(standings, f"false-positive rate, unselected data {kind}", rates[kind], LEVEL)
+    return _intervals(standings, ["false-positive rate", f"unselected data {kind}"], rates[kind], LEVEL)
 
 
-def _intervals(standings: Standings, title: str, means: Means, reference: float | None) -> Spec:
+def _intervals(standings: Standings, title: str | list[str], means: Means, reference: float | None) -> Spec:
     records = records_of(standings, means)
     bars = {"y": METHODS, "x": quantity("low", title), "x2": {"field": "high"}}
     layers = [

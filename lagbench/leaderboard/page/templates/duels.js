@@ -69,8 +69,8 @@ function showDuels(view) {
   const [, most] = extent(leads.flat().map((lead) => lead?.mean ?? 0));
   const row = (a, place) => order.map((b, other) => {
     const lead = leads[place][other];
-    const attributes = { title: inWords(lead, a, b), "data-a": a, "data-b": b, class: lead && lead.verdict !== VERDICTS[0] ? "decided" : null };
-    return heatCell(lead && 0.5 + lead.mean / (2 * most || 1), withoutZero(number(lead?.mean, most < 10 ? 2 : 0)), attributes);
+    const attributes = { title: inWords(lead, a, b), "data-a": a, "data-b": b, "data-verdict": lead?.verdict, style: `--size:${Math.abs(lead?.mean ?? 0) / (most || 1)}` };
+    return element("td", attributes, withoutZero(number(lead?.mean, most < 10 ? 2 : 0)));
   });
   fill($("duel"), columnHeads(order.map((at) => [data.methods[at].label])), order.map((at, place) => methodRow(at, null, row(at, place))));
   $("duel-readout").textContent = "";

@@ -3,7 +3,7 @@
 // The names stay in view. A column that only partly fits is blank, since half a number reads as another.
 function fitColumns(scroller) {
   const name = scroller.querySelector("tbody th[scope=row]");
-  scroller.nextElementSibling.classList.toggle("overflows", scroller.scrollWidth > scroller.clientWidth + 1);
+  scroller.previousElementSibling.hidden = scroller.scrollWidth <= scroller.clientWidth + 1;
   scroller.nextElementSibling.hidden = !name;
   if (!name) return;
   const [frame, pinned] = [scroller, name].map((node) => node.getBoundingClientRect());
@@ -46,7 +46,8 @@ function equip(scroller) {
   const table = scroller.querySelector("table");
   const save = () => download(`${scroller.dataset.name}.csv`, "text/csv", asCsv(table));
   const label = `Save as CSV: ${scroller.getAttribute("aria-label")}`;
-  scroller.after(element("div", { class: "tools" }, button({ class: "save", "aria-label": label }, save, "Save CSV"), element("span", { class: "more" }, "Scroll sideways for more ↔")));
+  scroller.before(element("div", { class: "more", hidden: "" }, "Scroll sideways for more ↔"));
+  scroller.after(button({ class: "save", "aria-label": label }, save, "Save CSV"));
   scroller.onscroll = () => fitColumns(scroller);
   for (const node of [scroller, table]) resizes.observe(node);
 }
