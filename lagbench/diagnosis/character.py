@@ -35,7 +35,7 @@ class Character:
         For each variable of the longest realization: the share of its variance in a parabola and in its
         sharpest cycle, and that cycle's length in samples, which is NaN where there is none.
     levels_differ
-        Whether the realizations have baselines of their own.
+        Whether the realizations have levels of their own.
     collinear
         The variables of which the others explain over 98%.
     nonlinear, same_step

@@ -14,9 +14,8 @@ from lagbench.diagnosis.figures import figures
 from lagbench.diagnosis.findings import Findings
 from lagbench.io import describe
 from lagbench.leaderboard.output_folder import replace_file
-from lagbench.leaderboard.page.vega_script import vega_script
+from lagbench.leaderboard.page.vega_script import drawing_script, vega_script
 from lagbench.leaderboard.tables import markup, terminal
-from lagbench.plot.style import styled
 
 _MARK = '<meta name="generator" content="lagbench diagnose">'
 _ROWS_IN_TERMINAL, _ROWS_ON_PAGE = 15, 500
@@ -50,7 +49,7 @@ class Diagnosis(Findings):
             [PackageLoader(f"lagbench.{each}") for each in ("diagnosis", "leaderboard.page")]
         )
         environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-        specs = [styled(spec) for section in drawings.values() for spec in section.values()]
+        specs = [spec for section in drawings.values() for spec in section.values()]
         page = environment.get_template("diagnosis.html").render(
             mark=_MARK,
             title=title,
@@ -61,6 +60,7 @@ class Diagnosis(Findings):
             figures=drawings,
             specs=htmlsafe_json_dumps(specs, separators=(",", ":"), allow_nan=False),
             vega=vega_script(),
+            drawing=drawing_script(),
         )
         replace_file(file, page.encode())
 

@@ -37,9 +37,9 @@ def about_the_data(found: Findings) -> list[str]:
         )
     if found.series.n_realizations > 1 and found.series.clock == "time":
         lines.append(
-            "Levels: the realizations have baselines of their own. The built-in methods take them off."
+            "Levels: the realizations have levels of their own. The built-in methods take them off."
             if traits.levels_differ
-            else "Levels: the realizations have no baselines of their own."
+            else "Levels: the realizations have no levels of their own."
         )
     if constant := names[np.ptp(found.series.values, axis=0) == 0].tolist():
         lines.append(f"Constant columns, which take no part: {listing(constant)}.")

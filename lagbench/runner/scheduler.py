@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -50,7 +51,12 @@ class Scheduler:
         self._open = 0
 
     def run(self, work: WorkList) -> None:
-        jobs = (_OpenDataset(job, len(entrants)) for job, entrants in work.pending)
+        # The cases of one replicate go together, since a worker remembers the trajectories that they share.
+        jobs = (
+            _OpenDataset(job, len(entrants))
+            for _, group in groupby(work.pending, lambda each: each[0].case.case.scenario)
+            for job, entrants in sorted(group, key=lambda each: each[0].replicate)
+        )
         self._fill(jobs)
         while self._open:
             wait = self._stored.store.commit_when_due()

@@ -29,6 +29,7 @@ _PILOT_VALUES = 10_000_000
 # A search is given up as too rare only once it has cost this many values, or met this many trajectories.
 _PATIENCE_VALUES = 100_000_000
 _PATIENCE_DRAWS = 50_000
+_REMEMBERED_VALUES = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,10 @@ def sample(
 
 @dataclass(eq=False)
 class Sample(Batches):
-    """What `sample` returns, before it is simulated."""
+    """What `sample` returns, before it is simulated.
+
+    `drawn` keeps the first batches that a selection meets, for the other levels and arms of this system.
+    """
 
     system: System
     n_realizations: int
@@ -96,6 +100,7 @@ class Sample(Batches):
     selection: Configured | None = None
     arm: str = "selected"
     acceptance_rate: float = 1.0
+    drawn: dict[tuple[str | int, ...], Trajectories] | None = None
 
     def __iter__(self) -> Iterator[Dataset]:
         batches = self._kept(self.system.batch_size(self.n_steps), 1)
@@ -109,7 +114,7 @@ class Sample(Batches):
 
     @cached_property
     def _fixed_rule(self) -> Rule | None:
-        return self.selection and _rule(self.selection, self.system, self.n_steps, self.seed)
+        return self.selection and self._rule(self.selection)
 
     def _kept(self, size: int, every: int) -> Iterator[Trajectories]:
         system, n_steps, seed = self.system, self.n_steps, self.seed
@@ -119,12 +124,12 @@ class Sample(Batches):
         kept = self._correct(winners, rule) if self.arm.startswith("corrected") else (b for b, _ in winners)
         if self.arm.endswith("control"):
             n_transitions = sum(int(_transitions(batch).sum()) for batch in kept)
-            kept, self.acceptance_rate = _control(_batches(system, n_steps, seed), n_transitions), 1.0
+            kept, self.acceptance_rate = _control(self._batches(), n_transitions), 1.0
         return (batch.thinned(every) for batch in kept)
 
     def _select(self, rule: Rule) -> Iterator[tuple[Trajectories, Floats]]:
         """The kept trajectories, with the probability with which each was kept."""
-        batches, lottery = _batches(self.system, self.n_steps, self.seed), stream(self.seed, "lottery")
+        batches, lottery = self._batches(), stream(self.seed, "lottery")
         wanted, name = self.n_realizations, str(self.selection)
         n_kept = n_drawn = 0
         while n_kept < wanted:
@@ -176,24 +181,30 @@ class Sample(Batches):
         outcomes = [batch.outcomes for batch in batches if batch.outcomes is not None]
         return Dataset(series, truth, np.concatenate(outcomes) if outcomes else None, self.acceptance_rate)
 
+    def _rule(self, selection: Configured) -> Rule:
+        """Fix a selection's rule on a pilot sample. Any other function is taken to judge one trajectory."""
+        function, rng = selection.plugin.function, stream(self.seed, "rule")
+        if not is_registered(function) and next(iter(inspect.signature(function).parameters), "") != "pilot":
+            return lambda batch: [selection(path, rng=rng) for path in batch]
+        size = int(np.clip(_PILOT_VALUES // (self.n_steps * len(self.system.truth.names)), *_PILOT_SIZES))
+        rule: Rule = selection(self._draw(size, "pilot"), rng=rng)
+        if not callable(rule):
+            raise InputError(f"the selection {selection} must return a function of a batch of trajectories")
+        return rule
 
-def _rule(selection: Configured, system: System, n_steps: int, seed: int) -> Rule:
-    """Fix a selection's rule on a pilot sample. Any other function is taken to judge one trajectory."""
-    function, rng = selection.plugin.function, stream(seed, "rule")
-    if not is_registered(function) and next(iter(inspect.signature(function).parameters), "") != "pilot":
-        return lambda batch: [selection(path, rng=rng) for path in batch]
-    size = int(np.clip(_PILOT_VALUES // (n_steps * len(system.truth.names)), *_PILOT_SIZES))
-    rule: Rule = selection(system.simulate(size, n_steps, stream(seed, "pilot")), rng=rng)
-    if not callable(rule):
-        raise InputError(f"the selection {selection} must return a function of a batch of trajectories")
-    return rule
+    def _batches(self) -> Iterator[Trajectories]:
+        """Sizes do not depend on the rule, so that all strengths and arms meet the same trajectories."""
+        largest = self.system.batch_size(self.n_steps)
+        return (self._draw(min(64 << min(index, 8), largest), "noise", index) for index in count())
 
-
-def _batches(system: System, n_steps: int, seed: int) -> Iterator[Trajectories]:
-    """Batch sizes do not depend on the rule, so that all strengths and arms meet the same trajectories."""
-    largest = system.batch_size(n_steps)
-    for index in count():
-        yield system.simulate(min(64 << min(index, 8), largest), n_steps, stream(seed, "noise", index))
+    def _draw(self, size: int, *labels: str | int) -> Trajectories:
+        drawn = {} if self.drawn is None else self.drawn
+        if labels in drawn:
+            return drawn[labels]
+        batch = self.system.simulate(size, self.n_steps, stream(self.seed, *labels))
+        if sum(each.values.size for each in (batch, *drawn.values())) <= _REMEMBERED_VALUES:
+            drawn[labels] = batch
+        return batch
 
 
 def _probabilities(rule: Rule, batch: Trajectories, name: str) -> Floats:

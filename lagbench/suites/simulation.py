@@ -1,6 +1,7 @@
 """The recipe for a simulated data set."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -8,10 +9,10 @@ from lagbench.core.arguments import require_count
 from lagbench.core.dataset import Dataset
 from lagbench.core.errors import InputError, unknown_name
 from lagbench.core.limits import MAX_VALUES
-from lagbench.core.plugin import Configured
+from lagbench.core.plugin import Configured, is_built_in
 from lagbench.core.resolve import resolve
 from lagbench.core.seeding import stream
-from lagbench.core.system import System
+from lagbench.core.system import System, Trajectories
 from lagbench.observation.pseudotime import pseudotime, snapshots
 from lagbench.observation.sampling import subsample
 from lagbench.selection.sampler import Sample, arms_of
@@ -49,6 +50,8 @@ class Simulation:
         n_realizations, n_steps = self.n_realizations or system.n_realizations, self.n_steps or system.n_steps
         self._require_room(len(system.truth.names), n_realizations, n_steps)
         sample = Sample(system, n_realizations, n_steps, seed, self.select, self.arm or "selected")
+        if self.select and is_built_in(self.select) and (model := _identity(self.generator)):
+            sample.drawn = _drawn_for(model, seed, n_steps)
         if self._first_observation in (pseudotime, snapshots, subsample):
             # These keep little, so they read the simulation batch by batch, and return the data set.
             return observed(cast(Dataset, sample), self.observe, seed)
@@ -82,3 +85,18 @@ class Simulation:
                 f"a data set may hold at most {MAX_VALUES:,} values (variables × realizations × steps); "
                 f"this one would hold {values:,} or more"
             )
+
+
+def _identity(generator: Configured) -> str | None:
+    """Its spec, if that alone decides what it simulates: no code, file or object of a user's has a part."""
+    plain = all(
+        _identity(value) if isinstance(value, Configured) else isinstance(value, int | float | str | None)
+        for value in generator.parameters.values()
+    )
+    return str(generator) if plain and is_built_in(generator) else None
+
+
+@lru_cache(maxsize=1)
+def _drawn_for(model: str, seed: int, n_steps: int) -> dict[tuple[str | int, ...], Trajectories]:
+    """A suite makes the levels and arms of one replicate in a row, and these meet the same trajectories."""
+    return {}

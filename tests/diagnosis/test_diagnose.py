@@ -10,6 +10,7 @@ import lagbench as lb
 from lagbench.cli import main
 from lagbench.diagnosis.character import character_of
 from lagbench.diagnosis.trials import Trial, halves
+from tests.leaderboard.browser import show, start_chromium
 
 pytestmark = pytest.mark.filterwarnings("ignore::lagbench.LagbenchWarning")
 
@@ -159,3 +160,16 @@ def test_the_command_writes_a_page_in_which_names_stay_text(tmp_path, monkeypatc
     assert main(["diagnose", "data.csv", "--out", "data.csv"]) == 2
     assert "is no diagnosis" in capsys.readouterr().err
     assert (tmp_path / "data.csv").read_bytes() == before
+
+
+def test_the_page_draws_its_pictures_at_any_width(tmp_path):
+    data = lb.generate("var", n_nodes=4, graph="chain", coupling=0.5)
+    lb.diagnose(data, methods=QUICK, out=tmp_path / "page.html")
+    browser = start_chromium(tmp_path)
+    try:
+        show(browser, tmp_path / "page.html", width=390)
+        assert browser.execute_script("return document.querySelectorAll('.chart svg').length") == 5
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
+        assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+    finally:
+        browser.quit()

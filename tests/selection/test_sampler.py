@@ -141,3 +141,17 @@ def test_a_selection_that_cannot_work_says_why(select, arm, message):
 def test_an_outcome_that_never_occurs_is_shown_the_others():
     with pytest.raises(lb.InputError, match=r"outcomes include \[-1, 0, 1\]"):
         lb.generate("drunkard", n_steps=20, select="fate[outcome=bar]", observe=None)
+
+
+def test_levels_and_arms_that_share_their_trajectories_get_the_same_data_in_any_order():
+    from lagbench.suites.simulation import _drawn_for
+
+    def values(fraction, arm, generator="var[n_nodes=4]"):
+        select = f"endpoint[fraction={fraction}]"
+        return lb.generate(generator, n_steps=5, n_realizations=30, select=select, arm=arm).series.values
+
+    cases = [(0.5, "selected"), (0.02, "selected"), (0.02, "control"), (0.5, "selected", "var[n_nodes=5]")]
+    alone = [(_drawn_for.cache_clear(), values(*case))[1] for case in cases]
+    for case, expected in [*zip(cases, alone, strict=True)][::-1] * 2:
+        np.testing.assert_array_equal(values(*case), expected)
+    assert _drawn_for.cache_info().hits >= 4
