@@ -81,7 +81,11 @@ class Case:
         seed = self.data_seed(replicate)
         seed_globals(stream(seed, "globals"))
         recipe = self.recipe
-        data = recipe.dataset(seed, replicate) if isinstance(recipe, OutsideData) else recipe.dataset(seed)
+        data = (
+            recipe.dataset(seed, replicate)
+            if isinstance(recipe, OutsideData)
+            else recipe.dataset(seed, in_suite=True)
+        )
         return Trial.blind(data, seed, self.standardize)
 
     def prediction_file(self, label: str, trial: Trial) -> Path:

@@ -40,7 +40,7 @@ class Simulation:
             raise unknown_name(f"arm of {self.select.plugin.name}:", self.arm, arms_of(self.select))
         self._require_room(self.generator.settings.get("n_nodes") or 1, self.n_realizations, self.n_steps)
 
-    def dataset(self, seed: int) -> Dataset:
+    def dataset(self, seed: int, *, in_suite: bool = False) -> Dataset:
         """Each stage has a stream of its own, so that changing one stage leaves the others' draws alone."""
         system = self.generator(rng=stream(seed, "system"))
         if not isinstance(system, System):
@@ -50,7 +50,7 @@ class Simulation:
         n_realizations, n_steps = self.n_realizations or system.n_realizations, self.n_steps or system.n_steps
         self._require_room(len(system.truth.names), n_realizations, n_steps)
         sample = Sample(system, n_realizations, n_steps, seed, self.select, self.arm or "selected")
-        if self.select and is_built_in(self.select) and (model := _identity(self.generator)):
+        if in_suite and self.select and is_built_in(self.select) and (model := _identity(self.generator)):
             sample.drawn = _drawn_for(model, seed, n_steps)
         if self._first_observation in (pseudotime, snapshots, subsample):
             # These keep little, so they read the simulation batch by batch, and return the data set.

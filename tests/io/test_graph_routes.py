@@ -44,6 +44,7 @@ def test_unscored_pairs_in_the_library():
             assert lb.score(edges, data, **options)["auroc"] == pytest.approx(0.508, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_suite(tmp_path):
     flipped = pd.read_csv(FLATTERED / "pred.csv").rename(columns={"score": "Sig."})
     flipped.to_csv(tmp_path / "pred.csv", index=False)

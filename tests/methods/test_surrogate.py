@@ -31,7 +31,7 @@ def test_keeps_the_scores_and_finds_a_true_edge(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("separately", [False, True])
+@pytest.mark.parametrize("separately", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_holds_its_level_on_autocorrelated_variables(kind, separately):
     rng = np.random.default_rng(0)
     options = {"method": "correlation[lags=0]", "kind": kind, "n": 19, "separately": separately}

@@ -64,7 +64,8 @@ def test_xdist_writes_the_same_results(project, expected):
     pd.testing.assert_frame_equal(table(project / "spread"), expected)
 
 
-@pytest.mark.parametrize("spread", [[], pytest.param(["-n", "2"], marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("spread", [[], ["-n", "2"]])
 def test_a_method_is_replayed_once_for_all_its_tests_and_can_be_forced(tmp_path, spread):
     write(tmp_path / "small.toml", SUITE_FILE)
     source = """

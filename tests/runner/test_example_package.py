@@ -5,12 +5,14 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from tests.runner.helpers import start, write
 
 PACKAGE = Path(__file__).parents[2] / "examples" / "lagbench-example"
 
 
+@pytest.mark.slow
 def test_an_installed_package_adds_every_kind_and_a_broken_one_spoils_nothing(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
     subprocess.run(build, cwd=PACKAGE, check=True, capture_output=True)

@@ -36,6 +36,7 @@ print(*(next(results.answers(start))[0].scores[0, 1] for start in STARTS))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "script",
     [

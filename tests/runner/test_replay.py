@@ -139,6 +139,7 @@ def test_runs_that_come_back_with_their_data_are_checked_too(mine):
     np.testing.assert_allclose(first_scores(after, "flagged"), -scores)
 
 
+@pytest.mark.slow
 def test_a_copied_project_follows_its_own_files(mine, tmp_path):
     data = lb.generate("var", n_nodes=4, n_steps=50)
     pd.DataFrame(data.series.values, columns=list("abcd")).to_csv(

@@ -261,6 +261,7 @@ def test_answers_on_exported_data_are_further_rows(home, copy, tmp_path):
     assert rows["Tool"]["skill"].tolist()[1:] == pytest.approx(rows["correlation"]["skill"].tolist()[1:])
 
 
+@pytest.mark.slow
 def test_a_file_that_changes_during_a_run_makes_it_stale(tmp_path):
     weights = write(tmp_path / "weights.txt", "1")
 

@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import lagbench as lb
+from lagbench.suites.loading import load_suite
+from lagbench.suites.simulation import _drawn_for
 
 
 def walks(select, arm=None, seed=0, alpha=1.0, n_realizations=500, n_steps=20):
@@ -143,15 +145,12 @@ def test_an_outcome_that_never_occurs_is_shown_the_others():
         lb.generate("drunkard", n_steps=20, select="fate[outcome=bar]", observe=None)
 
 
-def test_levels_and_arms_that_share_their_trajectories_get_the_same_data_in_any_order():
-    from lagbench.suites.simulation import _drawn_for
-
-    def values(fraction, arm, generator="var[n_nodes=4]"):
-        select = f"endpoint[fraction={fraction}]"
-        return lb.generate(generator, n_steps=5, n_realizations=30, select=select, arm=arm).series.values
-
-    cases = [(0.5, "selected"), (0.02, "selected"), (0.02, "control"), (0.5, "selected", "var[n_nodes=5]")]
-    alone = [(_drawn_for.cache_clear(), values(*case))[1] for case in cases]
-    for case, expected in [*zip(cases, alone, strict=True)][::-1] * 2:
-        np.testing.assert_array_equal(values(*case), expected)
-    assert _drawn_for.cache_info().hits >= 4
+def test_levels_and_arms_that_share_their_trajectories_get_the_data_that_they_would_alone():
+    scenario = {"name": "s", "generator": "var", "n_steps": 5, "n_realizations": 30, "select": "endpoint"}
+    scenario["vary"] = {"generator.n_nodes": [4, 5], "select.fraction": [0.5, 0.02]}
+    cases = load_suite({"scenario": [scenario]}).scenarios[0].cases
+    _drawn_for.cache_clear()
+    for case in [*cases, *cases[::-1]]:
+        alone = case.recipe.dataset(case.data_seed(0)).series.values
+        np.testing.assert_array_equal(case.trial(0).dataset.series.values, alone)
+    assert _drawn_for.cache_info().misses == 3

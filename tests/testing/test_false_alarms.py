@@ -20,6 +20,7 @@ def noisy(series, *, rng, wasted: int = 0, noise: float = 0.2):
     return plain(series) + noise * rng.random((6, 6))
 
 
+@pytest.mark.slow
 def test_one_more_random_number_passes_and_much_more_noise_does_not(tmp_path):
     settings = {f"wasted{count}": {"wasted": count} for count in range(4)} | {"worse": {"noise": 9.0}}
     lb.register.method(noisy, name="noisy_fit")

@@ -1,6 +1,7 @@
 """A worker's life: take a task from the runner, do it, and send back plain data."""
 
 import faulthandler
+import gc
 import os
 import signal
 import sys
@@ -27,6 +28,8 @@ def serve(watch_inputs: bool) -> None:
     pid, folder = os.getpid(), Path.cwd()
 
     def announce(busy: bool) -> None:
+        # Importing makes many objects and little garbage.
+        (gc.disable if busy else gc.enable)()
         if os.getpid() == pid:
             send(replies, Loading(busy))
 
@@ -56,6 +59,11 @@ def serve(watch_inputs: bool) -> None:
             send(replies, reply)
         with suppress(OSError):
             os.chdir(folder)
+    if not watch_inputs:
+        # No user's method ran here. Python would search numba's objects for garbage several times as it ends.
+        del worker
+        gc.collect()
+        gc.freeze()
 
 
 def failure_from(error: BaseException) -> Failure:
