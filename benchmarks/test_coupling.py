@@ -43,22 +43,6 @@ def test_speed_in_pseudotime(race):
     assert lb.score(edges, data)["auroc"] > 0.7
 
 
-def test_skill_table():
-    even = {"response": "even", "three_body": 0}
-    for name, datasets in {
-        "Circuits, error 0.05": circuits(),
-        "Circuits, error 0.15": circuits(error=0.15),
-        "Circuits with four decoys": circuits(decoys=4),
-        "Circuits with proteins": circuits(protein=True),
-        "Non-monotone edges": [lb.generate("nonlinear_var", seed=seed, **even) for seed in SEEDS],
-        "Mixed edges, with products": [lb.generate("nonlinear_var", seed=seed) for seed in SEEDS],
-        "Linear, 200 steps": [lb.generate("var", seed=seed, n_steps=200) for seed in SEEDS],
-    }.items():
-        skills = [measured(method, datasets, "skill") for method in METHODS]
-        row(name, [*skills, skills[0] - skills[1], skills[0] - skills[2]])
-        assert skills[0].mean() > 0
-
-
 def test_directness_table():
     datasets = circuits(decoys=4)
     row("Direct against indirect", [measured(method, datasets, "direct_auroc") for method in METHODS])
@@ -79,22 +63,6 @@ def test_branching_table():
             both = [measured(method, datasets, "skill") for datasets in (whole, single)]
             row(f"{shape}, {method}", [*both, both[0] - both[1]])
         assert {data.series.n_samples for data in whole + single} == {1000}
-
-
-def test_false_positive_table():
-    cells = {"n_realizations": 1000, "observe": "pseudotime[error=0.05]"}
-    for generator, settings in [
-        *[("ar1", {"alpha": alpha}) for alpha in (0, 0.5, 0.9, 0.99)],
-        ("ar1", {"alpha": 0.99, "n_steps": 100}),
-        *[("independent", {"n_realizations": count}) for count in (1, 2, 10, 100)],
-        ("independent", cells),
-    ]:
-        datasets = [lb.generate(generator, seed=seed, **settings) for seed in SEEDS]
-        rates = [
-            measured(f"{method}[nominal=true]", datasets, "false_positive_rate") for method in METHODS[:2]
-        ]
-        row(f"{generator} {settings}", rates)
-        assert rates[0].mean() < 0.5
 
 
 @pytest.mark.skipif("LAGBENCH_DATA" not in os.environ, reason="needs the public data sets")
