@@ -28,7 +28,7 @@ def apply_method(method: Configured, series: Series, rng: np.random.Generator) -
         series = _unordered(method, series)
     aside = {} if are_plainly_distinct(series) else _set_aside(series)
     kept = [index for index in range(series.n_variables) if index not in aside]
-    if len(kept) < 2:
+    if len(kept) < 2 or not series.source_mask[kept].any():
         return EdgeScores(np.full((series.n_variables,) * 2, -np.inf), series.names)
     seen = series.take_variables(kept) if aside else series
     if seen.has_holes and not _accepts(method, "holes"):

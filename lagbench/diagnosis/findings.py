@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 from lagbench.core.apply_method import apply_method
 from lagbench.core.arrays import Bools, Floats, off_diagonal
-from lagbench.core.errors import LagbenchWarning, NotApplicable
+from lagbench.core.errors import InputError, LagbenchWarning, NotApplicable
 from lagbench.core.holes import without_holes
 from lagbench.core.messages import warn
 from lagbench.core.plugin import Configured
@@ -69,6 +69,8 @@ def examine(series: Series, methods: Mapping[str, Configured], seed: int) -> Fin
         series, report = without_holes(series)
         warn(report)
     pairs = off_diagonal(series.n_variables) & series.source_mask[:, None]
+    if not pairs.any():
+        raise InputError("finding edges needs at least two variables, one of which may be a source")
     with warnings.catch_warnings():
         # The character says what the methods' warnings would, again for each run.
         warnings.simplefilter("ignore", LagbenchWarning)

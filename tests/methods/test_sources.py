@@ -106,3 +106,10 @@ def test_a_long_series_needs_at_most_ten_times_its_memory(method):
         assert tracemalloc.get_traced_memory()[1] < 10 * series.values.nbytes
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("names", [["x0"], []])
+def test_without_a_usable_source_every_pair_ranks_last(names):
+    values = np.random.default_rng(0).normal(size=(50, 4))
+    values[:, 0] = 1
+    assert np.nanmax(lb.discover("granger", lb.Series(values, sources=names)).scores) == -np.inf
