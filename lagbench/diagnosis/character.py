@@ -1,5 +1,6 @@
 """What the data are like, and which family of the leaderboard is most like them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,7 @@ _CHANCE, _LEAST_EVIDENCE = 2.0, 10.0
 _MANY_REALIZATIONS, _SHORT = 10, 50
 _SETTLED = 0.3
 # The ratio of the two directions' evidence at a z of 2.
-_CLEAR_SKEW = np.e
+_CLEAR_SKEW = math.e
 
 
 @dataclass(frozen=True)

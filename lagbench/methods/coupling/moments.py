@@ -37,7 +37,7 @@ class Moments:
         """`[source, term, target]`, from one fit on all sources."""
         among = self._cross.reshape(len(self._terms), -1)[:, self._terms]
         slopes = ridge_inverse(among, len(self._pairs.rows)) @ self._loadings.reshape(len(among), -1)
-        return slopes.reshape(self._loadings.shape)
+        return np.asarray(slopes.reshape(self._loadings.shape))
 
     def normal_equations(self, chosen: Ints, targets: Ints) -> tuple[Floats, Floats]:
         """For each target: the covariance of the chosen sources' terms, and theirs with its present."""
