@@ -28,6 +28,22 @@ def test_table(race, tmp_path, n_rows, n_columns, digits):
     assert np.array_equal(ours.series.values, theirs["pandas, exact"])
 
 
+@pytest.mark.parametrize("n_dates", [400, 50_000])
+def test_long_table(race, tmp_path, n_dates):
+    path, values = tmp_path / "long.csv", np.random.default_rng(0).normal(size=(n_dates, 20))
+    dates = pd.date_range("2001", periods=n_dates, freq="h", name="date")
+    pd.DataFrame(values, dates).add_prefix("v").reset_index().melt("date").to_csv(path, index=False)
+
+    def with_pandas():
+        long = pd.read_csv(path, parse_dates=["date"], float_precision="round_trip")
+        return long.pivot(index="date", columns="variable", values="value")
+
+    ours, theirs = race(
+        f"read a long table of {n_dates:,} dates × 20", lambda: lb.read(path), {"pandas, exact": with_pandas}
+    )
+    assert np.array_equal(ours.series.values, theirs["pandas, exact"][list(ours.series.names)])
+
+
 @pytest.mark.parametrize(("n_genes", "n_cells"), [(20, 2000), (500, 5000)])
 def test_beeline(race, tmp_path, n_genes, n_cells):
     rng = np.random.default_rng(0)

@@ -1,6 +1,7 @@
 """What is done to real series before a method sees them. Missing values stay missing."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -91,12 +92,11 @@ def detrend(data: Dataset, *, order: Annotated[int, Field(ge=0, le=3)] = 1) -> D
     """
     from statsmodels.tsa import tsatools
 
-    series = _in_order(data, "detrend")
-    values = series.values.copy()
-    for rows, steps in _records(series):
-        whole = _interpolated(_on_grid(values[rows], steps))
-        values[rows] -= (whole - tsatools.detrend(whole, order))[steps]
-    return replace(data, series=series.with_values(values))
+    def trend(grid: Floats) -> Floats:
+        whole = _interpolated(grid)
+        return np.asarray(whole - tsatools.detrend(whole, order))
+
+    return replace(data, series=_without(trend, _in_order(data, "detrend")))
 
 
 @register.observation
@@ -111,17 +111,17 @@ def deseason(data: Dataset, *, period: Span) -> Dataset:
     from statsmodels.tsa.seasonal import seasonal_decompose
 
     series = _in_order(data, "deseason")
-    length, values = _in_steps(period, series, "deseason: period"), series.values.copy()
-    for rows, steps in _records(series):
-        if steps[-1] + 1 < 2 * length:
-            raise InputError(
-                f"deseason: two periods are {2 * length:,} steps; a record has {steps[-1] + 1:,}"
-            )
-        grid = _on_grid(values[rows], steps)
+    length = _in_steps(period, series, "deseason: period")
+
+    def season(grid: Floats) -> Floats:
+        if len(grid) < 2 * length:
+            raise InputError(f"deseason: two periods are {2 * length:,} steps; a record has {len(grid):,}")
         trend = seasonal_decompose(_interpolated(grid), period=length).trend.reshape(grid.shape)
-        season = _frame(grid - trend).groupby(np.arange(len(grid)) % length).mean()
-        values[rows] -= (season - season.mean()).fillna(0).to_numpy()[steps % length]
-    return replace(data, series=series.with_values(values))
+        phases = np.arange(len(grid)) % length
+        means = _frame(grid - trend).groupby(phases).mean()
+        return (means - means.mean()).fillna(0).to_numpy()[phases]
+
+    return replace(data, series=_without(season, series))
 
 
 @register.observation
@@ -195,6 +195,21 @@ def _records(series: Series) -> Iterator[tuple[slice, Ints]]:
         yield slice(start, stop), steps[start:stop] - steps[start]
 
 
+def _without(part: Callable[[Floats], Floats], series: Series) -> Series:
+    """Subtract a part of each variable in each record. `part` finds it in each column, with a row a step."""
+    # Records with the same steps stand side by side, since each call to statsmodels is slow.
+    alike = defaultdict(list)
+    for rows, steps in _records(series):
+        alike[steps.tobytes()].append(rows.start)
+    values = series.values.copy()
+    for pattern, starts in alike.items():
+        steps = np.frombuffer(pattern, np.int64)
+        places = np.add.outer(np.arange(len(steps)), starts)
+        grid = _on_grid(values[places].reshape(len(steps), -1), steps)
+        values[places] -= part(grid)[steps].reshape(*places.shape, -1)
+    return series.with_values(values)
+
+
 def _on_grid(values: Floats, steps: Ints) -> Floats:
     if (steps[-1] + 1) * values.shape[1] > min(MAX_VALUES, 1000 * values.size):
         raise InputError(
@@ -207,6 +222,8 @@ def _on_grid(values: Floats, steps: Ints) -> Floats:
 
 def _interpolated(grid: Floats) -> Floats:
     """statsmodels takes no missing values. These stand in for them in a fit, and nowhere else."""
+    if not np.isnan(grid).any():
+        return grid
     return _frame(grid).interpolate(limit_direction="both").fillna(0).to_numpy()
 
 

@@ -226,6 +226,13 @@ def test_other_long_tables(saved):
         lb.read(pd.concat([long, long[:1]], ignore_index=True))
 
 
+def test_a_bad_date_in_a_long_table_is_named_with_its_own_row():
+    long = CLEAN.assign(date=DAYS.strftime("%Y-%m-%d")).melt("date")
+    long.loc[100, "date"] = "2021-13-45"
+    with pytest.raises(InputError, match="row 100: '2021-13-45' is no time"):
+        lb.read(long)
+
+
 def test_matlab(tmp_path):
     with pytest.raises(InputError, match=r"v73\.mat .* '-v7'"):
         lb.read(CASES / "matlab-files/v73.mat")

@@ -73,3 +73,16 @@ def test_resampling_by_a_duration_equals_pandas_and_splits_only_at_empty_stretch
 def test_a_step_that_cannot_be_done_names_the_cause(step, settings, message):
     with pytest.raises(lb.InputError, match=message):
         prepared(step, PATHS[0], **settings)
+
+
+@given(
+    st.sampled_from(["detrend[order=2]", "deseason[period=4]"]),
+    st.lists(st.integers(8, 11), min_size=2, max_size=6),
+)
+def test_each_realization_is_prepared_as_if_it_were_alone(step, lengths):
+    rng = np.random.default_rng(lengths)
+    paths = [
+        np.where(rng.random((length, 3)) < 0.05, np.nan, rng.normal(size=(length, 3))) for length in lengths
+    ]
+    for together, path in zip(prepared(step, paths).realizations, paths, strict=True):
+        assert_allclose(together, prepared(step, path).values, atol=1e-10)

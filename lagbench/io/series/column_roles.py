@@ -102,7 +102,7 @@ def _find_labels(table: Table, roles: Roles, free: list[int], index: list[int]) 
     roles.realization = sorted({*sure, *named})
     for at in (at for at in roles.realization if at not in table.fields):
         codes, labels = table.labels(at)
-        n_times = len(np.unique(codes_of(table, roles.time))) if roles.time else len(table)
+        n_times = len(table.combinations(roles.time)[1]) if roles.time else len(table)
         if at in sure:
             fits = roles.pseudotime or n_times < len(table) or 2 * np.sum(np.diff(codes) != 0) <= len(table)
         else:
@@ -122,14 +122,6 @@ def doubt(table: Table, at: int, role: str) -> InputError:
 
 def counts_rows(table: Table, at: int) -> bool:
     return len(table) >= FEWEST_ROWS and ticks(table.values[:, at], 0.75)
-
-
-def codes_of(table: Table, columns: list[int]) -> Ints:
-    """One number for each combination of these columns' labels."""
-    codes = np.zeros(len(table), dtype=np.int64)
-    for at in columns:
-        codes = np.unique(codes * len(table) + table.labels(at)[0], return_inverse=True)[1]
-    return codes
 
 
 def _listed(option: tuple[str, ...] | str | bool | None) -> tuple[str, ...]:

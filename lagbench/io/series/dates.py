@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from lagbench.core.arrays import Floats
+from lagbench.core.arrays import Floats, Ints
 from lagbench.io.tables.fields import MISSING, words
 from lagbench.io.tables.table import Table
 
@@ -34,8 +34,8 @@ def _in_seconds(spans: "pd.Series[pd.Timedelta]") -> Floats:
     return np.asarray(spans / pd.Timedelta(seconds=1), dtype=np.float64)
 
 
-def seconds(table: Table, texts: list[str], date_format: str | None) -> Floats:
-    """Parse dates or times of day. Where day and month could be swapped, the format must be given."""
+def seconds(table: Table, rows: Ints, texts: list[str], date_format: str | None) -> Floats:
+    """Parse these rows' dates or times of day. Where day and month could be swapped, it takes a format."""
     if _QUARTER.fullmatch(texts[0]):
         texts = [
             _QUARTER.sub(lambda at: f"{at[1] or at[4]}-{3 * int(at[2] or at[3]) - 2:02}", t) for t in texts
@@ -46,24 +46,25 @@ def seconds(table: Table, texts: list[str], date_format: str | None) -> Floats:
         texts = [text.partition("/")[0] for text in texts]
     column = pd.Series([None if text in MISSING else text for text in texts], dtype=object)
     present = column.notna().to_numpy()
-    first_row = int(present.argmax())
-    if date_format is None and (clock := _CLOCK.fullmatch(texts[first_row])):
+    first = int(present.argmax())
+    if date_format is None and (clock := _CLOCK.fullmatch(texts[first])):
         spans = pd.to_timedelta(column if clock[1] else column + ":00", errors="coerce")
         readings = {"": _in_seconds(spans)}
     else:
-        formats = [date_format] if date_format else _formats(texts[first_row])
+        formats = [date_format] if date_format else _formats(texts[first])
         readings = {form: _parsed(table, column, form) for form in formats}
     failures = {form: np.isnan(values) & present for form, values in readings.items()}
     whole = [form for form in readings if not failures[form].any()]
     if not whole:
-        row = max((int(failed.argmax()) for failed in failures.values()), default=first_row)
+        odd = max((int(failed.argmax()) for failed in failures.values()), default=first)
         raise table.error(
-            f"{texts[row][:40]!r} is no time or date like the others; correct it, or set date_format=", row
+            f"{texts[odd][:40]!r} is no time or date like the others; correct it, or set date_format=",
+            rows[odd],
         )
     if not np.array_equal(readings[whole[0]], readings[whole[-1]], equal_nan=True):
         raise table.error(
-            f"{texts[first_row]!r} can be read in two ways; set date_format={whole[0]!r} or {whole[-1]!r}",
-            first_row,
+            f"{texts[first]!r} can be read in two ways; set date_format={whole[0]!r} or {whole[-1]!r}",
+            rows[first],
         )
     return readings[whole[0]]
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagbench.core.messages import listing
 from lagbench.io.options.data import ReadOptions
-from lagbench.io.series.column_roles import Roles, codes_of
+from lagbench.io.series.column_roles import Roles
 from lagbench.io.series.time_columns import read_times
 from lagbench.io.tables.known_column_names import VARIABLE
 from lagbench.io.tables.table import Table, require_size
@@ -44,14 +44,17 @@ def widened(table: Table, roles: Roles, numeric: list[int], options: ReadOptions
     # An index that numbers the long rows says nothing about the wide ones.
     index = [at for at in roles.index if len(table.labels(at)[1]) < len(table)]
     roles.time = [at for at in roles.time if at in index or at not in roles.index]
-    sample = codes_of(table, [*roles.time, *roles.pseudotime, *roles.realization, *roles.lineage, *index])
-    repeat = pd.Series(variable).groupby([sample, variable]).cumcount().to_numpy()
-    if repeat.any() and (roles.time or roles.pseudotime):
-        problem = f"{names[variable[repeat.argmax()]]!r} has several values for this time"
-        raise table.error(
-            f"{problem}; name the column that tells them apart with realization=", repeat.argmax()
-        )
-    _, first, row = np.unique(sample * len(table) + repeat, return_index=True, return_inverse=True)
+    row, first = table.combinations(
+        [*roles.time, *roles.pseudotime, *roles.realization, *roles.lineage, *index]
+    )
+    if pd.Index(cell := row * len(names) + variable).has_duplicates:
+        repeat = pd.Series(cell).groupby(cell).cumcount().to_numpy()
+        if roles.time or roles.pseudotime:
+            problem = f"{names[variable[repeat.argmax()]]!r} has several values for this time"
+            raise table.error(
+                f"{problem}; name the column that tells them apart with realization=", repeat.argmax()
+            )
+        _, first, row = np.unique(row * len(table) + repeat, return_index=True, return_inverse=True)
     require_size(len(first) * len(names), table.origin)
     values = np.full((len(first), len(names)), np.nan)
     values[row, variable] = table.numbers(numeric[0], "; correct it, or declare it with missing=")

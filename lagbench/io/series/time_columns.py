@@ -66,8 +66,10 @@ def read_times(table: Table, columns: list[int], date_format: str | None) -> tup
             if table.keywords[first] in CALENDAR and np.isfinite(values := _part(table, first)).all():
                 return values, False
             return table.numbers(first, "; if it is a date, set date_format="), False
-    texts = [" ".join(part).strip() for part in zip(*map(table.texts, columns), strict=True)]
-    return seconds(table, texts, date_format), True
+    codes, rows = table.combinations(columns)
+    spelt = (labels_of(table.column(at)[rows].tolist()) for at in columns)
+    texts = [" ".join(part).strip() for part in zip(*spelt, strict=True)]
+    return seconds(table, rows, texts, date_format)[codes], True
 
 
 def _is_named(table: Table, at: int) -> bool:

@@ -52,7 +52,10 @@ class Table:
         fields = {}
         for position in np.flatnonzero(~plain).tolist():
             column = frame.iloc[:, position]
-            fields[position] = np.where(column.isna(), None, column.astype(str).to_numpy(object))  # type: ignore[call-overload]
+            # Dates are slow to spell, and a long table repeats each. Other objects may have no hash.
+            codes, distinct = (column if column.dtype.kind in "mM" else column.astype(str)).factorize()
+            texts = np.array([*distinct.astype(str), None], dtype=object)
+            fields[position] = texts[np.where(column.isna(), -1, codes)]
         return cls(origin, labels_of(frame.columns), values, fields, masks=masks)
 
     def __len__(self) -> int:
@@ -93,6 +96,15 @@ class Table:
         clean: dict[str, int] = {}
         merged = np.array([clean.setdefault(label(field), len(clean)) for field in raw], dtype=np.int64)
         return merged[codes], list(clean)
+
+    def combinations(self, positions: Sequence[int]) -> tuple[Ints, Ints]:
+        """Each row's number among the combinations of these columns' labels, and the first row of each."""
+        import pandas as pd
+
+        codes = np.zeros(len(self), dtype=np.int64)
+        for position in positions:
+            codes = pd.factorize(codes * len(self) + self.labels(position)[0])[0]
+        return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
     def groups(self, position: int) -> tuple[Ints, list[str]]:
         """Like `labels`, but a rare spelling of a common label is refused as a slip."""
