@@ -79,6 +79,10 @@ def test_files_that_need_no_option(name):
         ({"week": pd.date_range("2020-06", periods=48, freq="7D").strftime("%G-W%V")}, 7 * 86400),
         ({"year": 2001 + STEPS // 4, "Qtr": [f"Q{step % 4 + 1}" for step in STEPS]}, 90 * 86400),
         ({"year": 2001 + (STEPS + 30) // 52, "week": (STEPS + 30) % 52 + 1}, 7 * 86400),
+        ({"year": MONTHS.year, "period": MONTHS.strftime("M%m")}, 31 * 86400),
+        ({"year": 2001 + STEPS // 4, "period": [f"Q0{step % 4 + 1}" for step in STEPS]}, 90 * 86400),
+        ({"date": MINUTES.date, "hhmm": MINUTES.strftime("%H%M")}, 600),
+        ({"year": MINUTES.year, "doy": MINUTES.dayofyear, "hour": MINUTES.strftime("%H%M")}, 600),
         ({"YEAR": DAYS.year, "DOY": DAYS.dayofyear}, 86400),
         ({"date": DAYS, "year": DAYS.year, "month": DAYS.month, "weekday": DAYS.weekday}, 86400),
         ({"date": DAYS.strftime("%Y%j")}, 86400),
@@ -116,6 +120,62 @@ def test_calendars(saved, columns, step):
 def test_parts_of_a_date_under_other_names(saved):
     path = saved(text_of(Jahr=MONTHS.year, Monat=MONTHS.month))
     assert_clean(lb.read(path, time=["Jahr", "Monat"]).series)
+
+
+def test_parts_of_a_date_in_the_wrong_order_are_refused(saved):
+    with pytest.raises(InputError, match="'Jahr' is no month"):
+        lb.read(saved(text_of(Jahr=MONTHS.year, Monat=MONTHS.month)), time=["Monat", "Jahr"])
+
+
+@pytest.mark.parametrize(
+    ("form", "start", "step"),
+    [
+        ("%Y.%m", "2018-03", "MS"),
+        ("%G%V", "2020-06", "W-MON"),
+        ("%G.%V", "2021-06", "W-MON"),
+        ("%m%d", "2021-03-10", "D"),
+        ("%H%M", "2021-01-01 00:00", "5min"),
+        ("%H.%M", "2021-01-01 08:00", "10min"),
+        ("%H%M%S", "2021-01-01 08:00", "5s"),
+        ("%H%M%S", "2021-01-01 08:30", "min"),
+    ],
+)
+def test_digits_that_carry_are_not_taken_for_gaps(saved, form, start, step):
+    dates = pd.date_range(start, periods=48, freq=step)
+    path = saved(text_of(time=dates.strftime(form)))
+    assert_clean(following(path, "max_step"))
+    series = lb.read(path, date_format=form).series
+    assert_clean(series)
+    np.testing.assert_allclose(series.sample_times(), (dates - dates[0]) / pd.Timedelta(days=1))
+
+
+def test_quarters_as_digits_are_not_taken_for_gaps(saved):
+    for times in (1990.1 + STEPS // 4 + STEPS % 4 / 10, 19901 + STEPS // 4 * 10 + STEPS % 4):
+        assert_clean(following(saved(text_of(date=times.round(1))), "max_step"))
+
+
+@given(st.integers(0, 10_000), st.sampled_from([0.01, 1, 5, 10, 100]), st.integers(1, 30))
+def test_a_gap_in_a_plain_count_is_still_a_gap(start, step, skipped):
+    times = (start + np.r_[0:100, 100 + skipped : 120 + skipped]) * step
+    assert quietly(pd.DataFrame({"time": times, "x": np.sin(times)})).lengths.tolist() == [100, 20]
+
+
+def test_a_label_within_each_time_is_asked_about(saved):
+    path = saved(text_of(year=MONTHS.year, Monat=MONTHS.month))
+    with pytest.raises(InputError, match=r"time=\['year', 'Monat'\]"):
+        lb.read(path)
+    assert_clean(lb.read(path, **parse_options(["time=['year', 'Monat']"])).series)
+    assert quietly(path, snapshots=True).clock == "snapshots"
+    path = saved(text_of(date=MINUTES.date, Uhr=MINUTES.strftime("%H%M")))
+    assert_clean(lb.read(path, time=["date", "Uhr"], date_format="%Y-%m-%d %H%M").series)
+
+
+@pytest.mark.parametrize("order", [["sensor_id", "date"], ["date", "sensor_id"]])
+def test_a_long_table_whose_variables_are_numbered(saved, order):
+    long = CLEAN.set_axis([101, 102, 103], axis=1).assign(date=DAYS).melt("date", var_name="sensor_id")
+    series = following(saved(long.sort_values(order).to_csv(index=False)), "variable")
+    assert series.names == ("101", "102", "103")
+    assert np.array_equal(series.values, CLEAN)
 
 
 def test_a_week_without_business_is_a_gap(saved):

@@ -41,7 +41,9 @@ def seconds(table: Table, rows: Ints, texts: list[str], date_format: str | None)
             _QUARTER.sub(lambda at: f"{at[1] or at[4]}-{3 * int(at[2] or at[3]) - 2:02}", t) for t in texts
         ]
     if re.fullmatch(r"\d{4}-?W\d\d", texts[0]):
-        texts, date_format = [text.replace("-", "") + "1" for text in texts], "%GW%V%u"
+        texts, date_format = [text.replace("-", "") for text in texts], "%GW%V"
+    if date_format and date_format.endswith("%V"):
+        texts, date_format = [f"{text}-1" for text in texts], f"{date_format}-%u"
     if _PERIOD.fullmatch(texts[0]):
         texts = [text.partition("/")[0] for text in texts]
     column = pd.Series([None if text in MISSING else text for text in texts], dtype=object)

@@ -13,7 +13,7 @@ from lagbench.core.messages import listing
 from lagbench.core.names import checked_names, column_names
 from lagbench.io.options.data import ReadOptions
 from lagbench.io.series.column_roles import FEWEST_ROWS, Roles, counts_rows, doubt, find_roles, is_label
-from lagbench.io.series.long_tables import variable_column, widened
+from lagbench.io.series.long_tables import seems_long, variable_column, widened
 from lagbench.io.series.samples import Order, Samples, Variables
 from lagbench.io.tables.fields import MISSING, number
 from lagbench.io.tables.known_column_names import CATEGORY, CELL, COUNTER
@@ -61,8 +61,12 @@ def _table_samples(table: Table, options: ReadOptions, rng: np.random.Generator,
     offered = _holding_numbers(table, others, report=options.genes is None)
     texts = [at for at in others if at in table.fields and at not in offered]
     table, offered = widened(table, roles, offered, options)
+    if roles.time and options.snapshots is None and table.keywords[roles.time[0]] != "capturetime":
+        _refuse_a_finer_label(table, roles, texts + offered)
     order = roles.order(table, options, rng)
     strays = [*_strays(table, roles, texts if options.genes else sorted(texts + offered), order, options)]
+    if len(strays) == len(offered) - 1 > 0 and options.variable is None and len(order.cuts):
+        raise seems_long(table, strays[-1])
     if 0 < len(strays) < len(offered):
         names = listing([table.name(at) for at in strays])
         table.warn(f"left out {names}, which only number or label the rows; genes= names the variables")
@@ -100,6 +104,23 @@ def _without_a_clock(table: Table, roles: Roles, options: ReadOptions) -> ReadOp
             "if they part realizations, set length= or add a column of times"
         )
     return options
+
+
+def _refuse_a_finer_label(table: Table, roles: Roles, columns: list[int]) -> None:
+    """Rows of one time would pass for snapshots, though a column with recurring labels tells them apart."""
+    known = [*roles.time, *roles.realization, *roles.lineage]
+    top = table.take(np.arange(min(len(table), _PROBED_ROWS)))
+    n_tied = np.append(top.combinations(known)[1], len(top))[1]
+    # Among thousands of genes, few have whole numbers that differ in all of these rows.
+    values = np.sort(top.values[:n_tied], axis=0)
+    differ = (np.diff(values, axis=0) > 0).all(axis=0) & (values == values.round()).all(axis=0)
+    for at in (at for at in columns if n_tied > 1 and (differ[at] or at in table.fields)):
+        if 2 * len(table.labels(at)[1]) <= len(table) == len(table.combinations([*known, at])[1]):
+            name, parts = table.name(at), [*map(table.name, [*roles.time, at])]
+            raise table.error(
+                f"{table.title(at)} tells apart the rows of one time; set time={parts} if it is a part "
+                f"of the date, realization={name!r}, in a long table variable={name!r}, or snapshots=true"
+            )
 
 
 def _strays(

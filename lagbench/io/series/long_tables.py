@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from lagbench.core.errors import InputError
 from lagbench.core.messages import listing
 from lagbench.io.options.data import ReadOptions
 from lagbench.io.series.column_roles import Roles
@@ -22,15 +23,17 @@ def variable_column(table: Table, options: ReadOptions) -> str | Literal[False] 
     return found[0] if len(found) == 1 else None
 
 
+def seems_long(table: Table, at: int) -> InputError:
+    return table.error(f"it seems to be a long table; set variable={table.name(at)!r} or variable=false")
+
+
 def widened(table: Table, roles: Roles, numeric: list[int], options: ReadOptions) -> tuple[Table, list[int]]:
     """Give each variable of a long table a column. Return the table and the columns of its variables."""
     if not options.variable:
         if options.variable is None and len(numeric) == 1 and options.genes is None:
             texts = [at for at in table.fields if at not in (*roles.time, *numeric)]
-            if names := [table.name(at) for at in texts if 1 < len(table.labels(at)[1]) <= len(table) / 2]:
-                raise table.error(
-                    f"it seems to be a long table; set variable={names[-1]!r} or variable=false"
-                )
+            if labels := [at for at in texts if 1 < len(table.labels(at)[1]) <= len(table) / 2]:
+                raise seems_long(table, labels[-1])
         return table, numeric
     numeric = [at for at in numeric if table.keywords[at] == "value"] or numeric
     if len(numeric) > 1:

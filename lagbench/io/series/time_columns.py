@@ -1,6 +1,9 @@
 """Finding the columns that hold the time, and reading them."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,12 +22,13 @@ _PARTS = {
     "quarter": ("quarter qtr q", 4, ""),
     "month": ("month mon mo mm", 12, "day"),
     "week": ("week wk", 53, ""),
-    "doy": ("doy dayofyear jday", 366, "hour"),
-    "day": ("day dy dd", 366, "hour"),
+    "doy": ("doy dayofyear jday", 366, "hour hhmm"),
+    "day": ("day dy dd", 366, "hour hhmm"),
     "hour": ("hour hr hh time", 24, "minute"),
+    "hhmm": ("hhmm hrmn hrmin hourminute hour hr", 2400, ""),
     "minute": ("minute min mn mm", 59, "second"),
     "second": ("second sec ss", 60, ""),
-    "date": ("", 0, "hour"),
+    "date": ("", 0, "hour hhmm"),
 }
 _SECONDS = {"week": 7 * DAY, "doy": DAY, "day": DAY, "hour": 3600, "minute": 60, "second": 1}
 _MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
@@ -56,8 +60,14 @@ def one_clock(table: Table, found: list[int], free: list[int]) -> list[int]:
 def read_times(table: Table, columns: list[int], date_format: str | None) -> tuple[Floats, bool]:
     """Each row's time, and whether it was a date and so is in seconds."""
     first, parts = columns[0], _parts(table, columns[0], columns)
-    if len(parts) < len(columns) and first not in table.fields:
+    if len(parts) < len(columns) and first not in table.fields and not date_format:
         parts = dict(zip(("year", "month", "day", "hour", "minute", "second"), columns, strict=False))
+        for kind, at in parts.items():
+            if not _fits(_part(table, at), kind):
+                raise table.error(
+                    f"{table.title(at)} is no {kind}; list the parts of the date from the year on, "
+                    "or set date_format="
+                )
     if len(parts) == len(columns) > 1 and not (first in table.fields and _holds_dates(table, columns[1])):
         return _joined(table, parts, date_format), True
     if len(columns) == 1:
@@ -67,9 +77,27 @@ def read_times(table: Table, columns: list[int], date_format: str | None) -> tup
                 return values, False
             return table.numbers(first, "; if it is a date, set date_format="), False
     codes, rows = table.combinations(columns)
-    spelt = (labels_of(table.column(at)[rows].tolist()) for at in columns)
+    forms = words(date_format or "")
+    spelt = [
+        _spelt(table.column(at)[rows].tolist(), forms[place] if len(forms) == len(columns) else "")
+        for place, at in enumerate(columns)
+    ]
     texts = [" ".join(part).strip() for part in zip(*spelt, strict=True)]
     return seconds(table, rows, texts, date_format)[codes], True
+
+
+def _spelt(fields: list[Any], form: str) -> list[str]:
+    """A number gets back the zeros of its format: 0030 was read as 30, and 2015.10 as 2015.1."""
+    with suppress(ValueError):
+        model = datetime(2000, 10, 10).strftime(form)
+        if re.fullmatch(r"\d+(\.\d+)?", model):
+            digits = f"0{len(model)}.{len(model.partition('.')[2])}f"
+            fields = [_padded(field, digits) for field in fields]
+    return labels_of(fields)
+
+
+def _padded(field: Any, digits: str) -> Any:
+    return text if isinstance(field, float) and float(text := format(field, digits)) == field else field
 
 
 def _is_named(table: Table, at: int) -> bool:
@@ -117,7 +145,7 @@ def _parts(table: Table, first: int, free: list[int]) -> dict[str, int]:
         (kind, at)
         for kind in words(_PARTS[[*parts][-1]][2])
         for at in free
-        if table.keywords[at] in words(_PARTS[kind][0])
+        if (table.keywords[at] in words(_PARTS[kind][0]) or _lettered_kind(table, at) == kind)
         and at not in parts.values()
         and (table.keywords[at] != "time" or at in table.fields)
         and _fits(_part(table, at), kind)
@@ -126,11 +154,19 @@ def _parts(table: Table, first: int, free: list[int]) -> dict[str, int]:
     return parts
 
 
+def _lettered_kind(table: Table, at: int) -> str | None:
+    """Under the name period, Q1, M01 and W01 say themselves what they count."""
+    first = "".join(labels_of(table.fields.get(at, ())[:1])).lower()
+    is_lettered = table.keywords[at] == "period" and first[1:].isdigit()
+    return {"q": "quarter", "m": "month", "w": "week"}.get(first[0]) if is_lettered else None
+
+
 def _fits(values: Floats, kind: str) -> bool:
     is_whole = kind in ("hour", "second") or not (values % 1 > 0).any()
     return (
         is_whole
         and not ((values < 0) | (values > _PARTS[kind][1])).any()
+        and not (kind == "hhmm" and (values % 100 >= 60).any())
         and np.isfinite(values).mean() > 0.5
     )
 
@@ -151,6 +187,8 @@ def _part(table: Table, at: int) -> Floats:
 
 def _joined(table: Table, parts: dict[str, int], date_format: str | None) -> Floats:
     values = {kind: _part(table, at) for kind, at in parts.items() if kind != "date"}
+    if "hhmm" in parts:
+        values["hour"], values["minute"] = np.divmod(values["hhmm"], 100)
     if "date" in parts:
         start = read_times(table, [parts["date"]], date_format)[0]
         if (start % DAY > 0).any():
@@ -160,5 +198,5 @@ def _joined(table: Table, parts: dict[str, int], date_format: str | None) -> Flo
         month = values.get("month", 3 * values.get("quarter", np.ones(len(table))) - 2)
         months = 12 * (values.get("year", 2000) - 1970) + month - 1
         start = (months.astype("M8[M]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-    times = start + sum(values[kind] * size for kind, size in _SECONDS.items() if kind in parts)
+    times = start + sum(values[kind] * size for kind, size in _SECONDS.items() if kind in values)
     return np.asarray(times - np.fmin.reduce(times), np.float64).round(6)

@@ -16,6 +16,11 @@ _GAP = 1.5
 _EVEN = 0.11
 # Among business days, up to this many in a row may be holidays.
 _HOLIDAYS = 2
+# Dates written as one number: the unit of a part, its base, and the values that it stops short of. Quarters
+# have one digit. Months, hours, days, weeks, minutes and seconds have two.
+_CYCLES = [(unit, 10, [5]) for unit in (0.1, 1)] + [
+    (unit, 100, [13, 24, 31, 32, 53, 54, 60]) for unit in (0.01, 1, 100)
+]
 
 
 def order_in_time(
@@ -107,6 +112,19 @@ def _business_steps(days: Floats) -> Floats:
     return np.where(steps <= 1 + _HOLIDAYS, 1.0, steps)
 
 
+def _carry(times: Floats, usual: float, within: Bools) -> int | None:
+    """The first step that carries, as from 2015.12, 202152 or 0855, if those digits never go higher."""
+    for unit, base, ends in _CYCLES:
+        digits, step = np.round(times / unit), round(usual / unit)
+        if not 0 < step < base / 3 or np.abs(times / unit - digits).max() > 1e-6:
+            continue
+        high, low = np.divmod(digits, base)
+        carries = within & (np.diff(high) == 1) & (low[:-1] == low.max()) & (low[1:] <= step)
+        if carries.any() and any(low.max() < end <= low.max() + step for end in ends):
+            return int(carries.argmax())
+    return None
+
+
 def _cut_at_gaps(
     table: Table, times: Floats, dated: bool, rows: Ints, starts: Bools, max_step: float | None
 ) -> None:
@@ -117,6 +135,13 @@ def _cut_at_gaps(
     if dated and max_step is None and abs(usual - 1) < _EVEN and steps[within].min() > 0.9:
         steps = _business_steps(times)
     off = np.abs(steps / usual - 1)
+    if max_step is None and not dated and (carry := _carry(times, usual, within)) is not None:
+        raise table.error(
+            f"the time jumps from {times[carry]:.14g} to {times[carry + 1]:.14g}, as the digits of a date or "
+            "a clock do; set max_step=inf if no jump is a gap, or a date_format= like '%Y.%m', '%G%V' "
+            "or '%H%M'",
+            rows[carry + 1],
+        )
     if max_step is None:
         # Without a usual step, no step is a gap.
         max_step = _GAP * usual if np.mean(off[within] <= _EVEN) > 0.5 else np.inf
