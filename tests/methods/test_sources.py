@@ -96,7 +96,10 @@ def test_a_refusal_names_the_remedy(method):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "method",
-    ["coupling", "timino", "lasso_granger", "tree_ensemble[n_trees=1]", "selection_robust", "pcmci"],
+    [
+        *("coupling", "timino", "lasso_granger", "tree_ensemble[n_trees=1]", "selection_robust", "pcmci"),
+        *("granger", "bayesian_var", "correlation", "partial_correlation", "coherence", "ccm", "coupling_z"),
+    ],
 )
 def test_a_long_series_needs_at_most_ten_times_its_memory(method):
     series = lb.generate("var", n_steps=1_000_000, lags=5).series
