@@ -196,3 +196,11 @@ def test_rounding_is_no_change_and_an_exchange_of_two_scores_is_one(seed, expone
     rounded = scores * rng.uniform(1 - 1e-9, 1 + 1e-9, (4, 4))
     stored, rounded, exchanged = (encode_edges(lb.EdgeScores(each)) for each in (scores, rounded, exchanged))
     assert distance(stored, rounded) <= ROUNDING < distance(stored, exchanged)
+
+
+def test_rounding_of_a_constant_diagonal_is_no_change():
+    scores = np.corrcoef(np.random.default_rng(0).normal(size=(4, 50)))
+    stored, rounded, other = (
+        encode_edges(lb.EdgeScores(scores + change * np.diag([1, 0, -1, 0]))) for change in (0, 1e-7, 0.1)
+    )
+    assert distance(stored, rounded) <= ROUNDING < distance(stored, other)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lagbench.core.codec import decode_parts
+from lagbench.core.edge_scores import SELF_FIELDS
 
 # Of the spread of an array's values. Sums in another order stay well below it, in single precision too.
 ROUNDING = 1e-5
@@ -49,11 +50,16 @@ def _arrays(answer: bytes) -> dict[str, Any]:
     """The standard fields. Those that a method adds may hold anything, such as a timing."""
     parts = decode_parts(answer)
     added = parts.pop("added fields", ("", ()))[1]
-    return {
-        name: part.astype(float, copy=False)
+    arrays = {
+        name: part.astype(float)
         for name, part in parts.items()
         if name not in added and isinstance(part, np.ndarray) and part.dtype.kind in "biuf"
     }
+    # A diagonal is often constant, and alone it would have no spread to measure rounding by.
+    for name, diagonal in SELF_FIELDS.items():
+        if diagonal in arrays:
+            np.fill_diagonal(arrays[name], arrays.pop(diagonal))
+    return arrays
 
 
 def _distance(one: Any, other: Any) -> float:
