@@ -41,3 +41,11 @@ def test_the_answer_does_not_depend_on_the_threads(monkeypatch):
         monkeypatch.setenv("LAGBENCH_THREADS", threads)
         answers.append(lb.discover("tree_ensemble", x).scores)
     np.testing.assert_array_equal(*answers)
+
+
+@pytest.mark.parametrize("observe", [None, "discretize"])
+def test_rounding_does_not_choose_between_equal_cuts(observe):
+    series = lb.generate("var", n_nodes=8, n_steps=100, observe=observe).series
+    rounded = series.with_values(series.values * (1 + 1e-14 * np.sin(1000 * series.values)))
+    first, second = (lb.discover("tree_ensemble", each).scores for each in (series, rounded))
+    np.testing.assert_allclose(first, second, rtol=1e-9)

@@ -8,6 +8,9 @@ import numpy as np
 from lagbench.core.arrays import Floats, Ints
 from lagbench.core.compiled import kernel
 
+# Cuts that part a node alike differ only by rounding, which depends on the processor. So the first one wins.
+_TIE = 1e-9
+
 
 @kernel()
 def importances(
@@ -25,6 +28,7 @@ def importances(
     whose order is shuffled in place.
     """
     n_rows = len(response)
+    least_gain = _TIE**2 * np.sum(response * response)
     removed = np.zeros(len(features))
     rows = np.empty(n_rows, np.uint32)
     pending = np.empty(n_rows + 1, np.int64)
@@ -55,7 +59,7 @@ def importances(
                 if count == size:
                     continue
                 gain = (below - total * count / size) ** 2 * size / (count * (size - count))
-                if gain > best_gain:
+                if gain > best_gain * (1 + _TIE) + least_gain:
                     best_gain, best_cut, best = gain, cut, usable[drawn]
                     column, best_column = best_column, column
                 tried += 1
