@@ -180,8 +180,8 @@ def test_every_figure_is_valid_vega_lite(awkward):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("methods", "scenarios", "seeds"), [(30, 70, 21), (200, 28, 8), (50, 900, 1)])
-def test_the_page_of_100_000_runs_stays_under_6_mb(tmp_path, methods, scenarios, seeds):
+def test_the_page_of_100_000_runs_stays_under_5_mb(tmp_path, methods, scenarios, seeds):
     results = full_suite([f"method_{index}" for index in range(methods)], scenarios, seeds)
     write_report(results, tmp_path)
     assert len(results.frame) >= 100_000
-    assert (tmp_path / "index.html").stat().st_size < 6_000_000
+    assert (tmp_path / "index.html").stat().st_size < 5_000_000

@@ -19,8 +19,8 @@ from lagbench.plot.style import COLOURS, SHAPES
 from lagbench.results.examples import MAX_VARIABLES
 from lagbench.results.types import FAILURES, MethodInfo
 
-# With Vega's script, this keeps the page under 6 MB. The examples get what the rest leaves of it.
-_DATA_BYTES = 4_800_000
+# With Vega's script, this keeps the page under 5 MB. The examples get what the rest leaves of it.
+_DATA_BYTES = 3_950_000
 
 
 def page(tracks: Sequence[Standings], manual: str | None = None, has_runs: bool = True) -> str:

@@ -18,7 +18,7 @@ from lagbench.leaderboard.tables import contents
 # These keep the page small and quick however many runs there are. The page says what they leave out.
 _IN_FULL = (SKILL, FALSE_POSITIVES, "auroc")
 _FULL_BYTES = 2_000_000
-_BRIEF_BYTES = 1_000_000
+_ALL_BYTES = 2_500_000
 _PAIRED_VALUES = 60_000_000
 _MOST_DUELLISTS = 40
 _MOST_LEADS = 40_000
@@ -28,19 +28,22 @@ def metric_views(scopes: Scopes, favourites: list[str]) -> list[dict[str, Any]]:
     """The report's metric comes first. It and a few more are there in full, the rest by track and family."""
     runs, views, work = scopes.runs, list[dict[str, Any]](), 0
     own = [each.metric.name for each in scopes.tracks]
-    room = {True: _FULL_BYTES, False: _BRIEF_BYTES}
+    sizes: list[int] = []
     for name in dict.fromkeys([*own, *filter(runs.metrics.__contains__, _IN_FULL), *runs.metrics]):
         if views and not runs.defined(name).any():
             continue
-        full = name in own or (name in _IN_FULL and room[True] > 0)
-        if name not in own and (room[full] <= 0 or work > _PAIRED_VALUES):
+        full = name in own or (name in _IN_FULL and sum(sizes) + max(sizes) <= _FULL_BYTES)
+        if name not in own and work > _PAIRED_VALUES:
             break
         metric = runs.metrics[name]
         tracks = [
             each if each.metric == metric else Standings(runs, metric, each.within) for each in scopes.tracks
         ]
-        views.append(_view(scopes, metric, tracks, favourites, full))
-        room[full] -= exhibits.size_of(views[-1])
+        view = _view(scopes, metric, tracks, favourites, full)
+        sizes.append(exhibits.size_of(view))
+        if name not in own and sum(sizes) > _ALL_BYTES:
+            break
+        views.append(view)
         work += sum(len(each.sample.values) * len(each.ranked) ** 2 for each in tracks)
     return views
 
