@@ -224,13 +224,13 @@ def test_any_text_is_read_or_refused_in_one_line(tmp_path_factory, rows, delimit
 
 
 @pytest.mark.parametrize("last", [0.5, np.nan])
-def test_a_few_long_rows(saved, last):
-    values = np.random.default_rng(0).normal(size=(3, 600))
+def test_long_rows(saved, last):
+    values, names = np.random.default_rng(0).normal(size=(90, 600)), tuple(f"gène{at}" for at in range(90))
     values[-1, -1] = last
-    text = pd.DataFrame(values, list("abc")).add_prefix("cell").to_csv()
+    text = pd.DataFrame(values, names).add_prefix("cell").to_csv()
     with warnings.catch_warnings(action="ignore", category=LagbenchWarning):
         series = read(saved(text), transpose=True).series
-    assert series.names == ("a", "b", "c")
+    assert series.names == names
     np.testing.assert_array_equal(series.values, values.T)
     with pytest.raises(InputError, match="fields in a table of"):
         read(saved(text.rstrip() + ",1\n"), transpose=True)

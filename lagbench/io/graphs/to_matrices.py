@@ -142,7 +142,6 @@ def _greatest(edge_list: EdgeList, values: Floats, by_lag: bool) -> Floats:
         raise InputError(f"{edge_list.origin}: each lag must be a whole number, 0 or more")
     shape = (len(edge_list.nodes), len(edge_list.nodes), int(lags.max(initial=0)) + 1)
     require_size(shape[0] * shape[1] * shape[2], f"{edge_list.origin}, with its lags,")
-    np.fmax.at(
-        array := np.full(shape, -np.inf), (edge_list.source, edge_list.target, lags.astype(int)), values
-    )
+    places = (edge_list.source * shape[1] + edge_list.target) * shape[2] + lags.astype(int)
+    np.fmax.at((array := np.full(shape, -np.inf)).ravel(), places, values)
     return array if by_lag else array[:, :, 0]

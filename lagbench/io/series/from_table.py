@@ -109,12 +109,14 @@ def _without_a_clock(table: Table, roles: Roles, options: ReadOptions) -> ReadOp
 def _refuse_a_finer_label(table: Table, roles: Roles, columns: list[int]) -> None:
     """Rows of one time would pass for snapshots, though a column with recurring labels tells them apart."""
     known = [*roles.time, *roles.realization, *roles.lineage]
+    if len(table) < 2 or any(table.column(at)[0] != table.column(at)[1] for at in known):
+        return
     top = table.take(np.arange(min(len(table), _PROBED_ROWS)))
     n_tied = np.append(top.combinations(known)[1], len(top))[1]
     # Among thousands of genes, few have whole numbers that differ in all of these rows.
     values = np.sort(top.values[:n_tied], axis=0)
     differ = (np.diff(values, axis=0) > 0).all(axis=0) & (values == values.round()).all(axis=0)
-    for at in (at for at in columns if n_tied > 1 and (differ[at] or at in table.fields)):
+    for at in (at for at in columns if differ[at] or at in table.fields):
         if 2 * len(table.labels(at)[1]) <= len(table) == len(table.combinations([*known, at])[1]):
             name, parts = table.name(at), [*map(table.name, [*roles.time, at])]
             raise table.error(

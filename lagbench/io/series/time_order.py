@@ -114,7 +114,7 @@ def _business_steps(days: Floats) -> Floats:
 
 def _carry(times: Floats, usual: float, within: Bools) -> int | None:
     """The first step that carries, as from 2015.12, 202152 or 0855, if those digits never go higher."""
-    for unit, base, ends in _CYCLES:
+    for unit, base, ends in _CYCLES if np.diff(times).max() > _GAP * usual else ():
         digits, step = np.round(times / unit), round(usual / unit)
         if not 0 < step < base / 3 or np.abs(times / unit - digits).max() > 1e-6:
             continue

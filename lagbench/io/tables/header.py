@@ -104,12 +104,12 @@ class Head:
             is_node = self.ragged and len(row[0].split()) == 1
             return is_node or is_number(row[0]) or not is_text(row[0])
         fields = [row[column].strip() for column in self.numeric if column < len(row)]
-        words = sum(
+        words = (
             keyword(field) in HEADER and field.strip() not in self.nodes for field in row[:SNIFFED_COLUMNS]
         )
         if self.ragged and 0 in self.numeric and not row[0].strip():
             return False
-        if words > 1 if self.ragged else keyword(row[0]) in NAMES_OF_FIRST_COLUMNS:
+        if sum(words) > 1 if self.ragged else keyword(row[0]) in NAMES_OF_FIRST_COLUMNS:
             return False
         if any(is_number(field) and not field.lstrip("+-").isdigit() for field in fields):
             return True

@@ -11,6 +11,7 @@ import numpy as np
 from lagbench.core.arrays import Ints
 from lagbench.core.errors import InputError
 from lagbench.core.messages import counted
+from lagbench.core.threads import shares
 from lagbench.io.files import MAX_FILE_BYTES, read_utf8
 from lagbench.io.options.table import TableOptions
 from lagbench.io.tables.dialect import Dialect, sniff, split
@@ -21,6 +22,7 @@ from lagbench.io.tables.table import Table, require_size
 
 _HEAD_LINES = 60
 _HEAD_CHARACTERS = 100_000
+_WIDE, _FIELDS_AT_ONCE = 400, 50_000
 
 
 def read_table(path: Path, options: TableOptions, *, ragged: bool = False) -> Table:
@@ -36,7 +38,7 @@ def read_table(path: Path, options: TableOptions, *, ragged: bool = False) -> Ta
         if not (lines := lines.rows_from(dialect.start)):
             raise InputError(f"{origin} holds no rows of data")
         require_size(len(lines) * len(dialect.names), origin)
-        table, numbers = _short_and_wide(lines, dialect, origin), lines.numbers
+        table, numbers = _wide(lines, dialect, origin), lines.numbers
         columns = [] if table else _columns(lines, dialect, origin, ragged)
     except csv.Error as error:
         raise InputError(f"{path} is not a table: {error}") from None
@@ -47,17 +49,28 @@ def read_table(path: Path, options: TableOptions, *, ragged: bool = False) -> Ta
     return table
 
 
-def _short_and_wide(lines: Lines, dialect: Dialect, origin: str) -> Table | None:
-    """Arrow pays for each column, so NumPy is faster on a few long rows, each of a name and plain numbers."""
-    if len(lines) > 50 or len(dialect.names) < 500 or dialect.text_columns != [0] or dialect.decimal != ".":
+def _wide(lines: Lines, dialect: Dialect, origin: str) -> Table | None:
+    """Long rows, each of a name and plain numbers, are parsed as one column, since Arrow pays for each."""
+    width, mark = len(dialect.names) - 1, dialect.delimiter.encode()
+    if width < _WIDE or dialect.text_columns != [0] or dialect.decimal != ".":
         return None
-    names, _, rows = zip(*(line.text.partition(dialect.delimiter) for line in lines), strict=True)
-    if all(names) and all(rows) and '"' not in "".join(names):
-        with suppress(ValueError):
-            values = np.loadtxt(rows, delimiter=dialect.delimiter, comments=None, ndmin=2)
-            values = np.insert(values, 0, np.nan, axis=1).reshape(len(lines), len(dialect.names))
-            return Table(origin, dialect.names, values, {0: np.array(names, dtype=object)}, lines.numbers)
-    return None
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    values, names = np.full((len(lines), width + 1), np.nan), list[bytes]()
+    for share in shares(len(lines), 1 + _FIELDS_AT_ONCE // width):
+        spans = zip(lines.starts[share].tolist(), lines.ends[share].tolist(), strict=True)
+        heads, _, rows = zip(*(lines.data[start:end].partition(mark) for start, end in spans), strict=True)
+        fields = pc.split_pattern(pa.array(rows, pa.binary()), mark)
+        if not all(heads) or b'"' in b"".join(heads) or (fields.value_lengths().to_numpy() != width).any():
+            return None
+        try:
+            values[share, 1:] = fields.flatten().cast(pa.float64()).to_numpy().reshape(-1, width)
+        except pa.ArrowInvalid:
+            return None
+        names += heads
+    labels = np.array([name.decode() for name in names], dtype=object)
+    return Table(origin, dialect.names, values, {0: labels}, lines.numbers)
 
 
 def _columns(lines: Lines, dialect: Dialect, origin: str, ragged: bool) -> list[Any]:
