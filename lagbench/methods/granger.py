@@ -63,12 +63,13 @@ def linear_test(
     require_rows(rows, fitted * lags + 2, f"fitting {lags} lag(s) of {fitted} variables", remedy)
     table = LagTable(series, np.append(0, back))
     gain = (drop_one_block if conditional else add_one_block)(table, sources)
+    inflation, width = _overlap(table, gain, conditional, sources) if tests and back[0] > 1 else (1.0, lags)
+    del table
     noise = gain.residual / gain.freedom
     statistic = gain.explained / lags / noise
     of_lags = gain.parts**2 / noise[..., None]
     p_values = lag_p_values = None
     if tests:
-        inflation, width = _overlap(table, gain, conditional, sources) if back[0] > 1 else (1.0, lags)
         p_values = f_test(statistic, width, gain.freedom, inflation)
         if back[0] == 1:
             each = p_values[..., None] if lags == 1 else f_test(of_lags, 1, gain.freedom[..., None])

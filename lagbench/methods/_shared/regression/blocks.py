@@ -73,7 +73,7 @@ def _laid_out(size: int, *pieces: tuple[Any, Gain]) -> Gain:
         np.zeros(shape),
         np.ones(shape),
         np.zeros((*shape, pieces[0][1].parts.shape[-1])),
-        np.ones(shape, np.int64),
+        np.full(shape, pieces[0][1].freedom.max()),
     )
     for place, gain in pieces:
         for array, part in zip(whole, gain, strict=True):

@@ -1,12 +1,14 @@
 """F tests whose residuals are correlated in time because their horizons overlap."""
 
+from math import gamma
+
 import numpy as np
 from scipy import special
 
 from lagbench.core.arrays import Floats, Ints
-from lagbench.core.threads import map_threads, shares
 
-_TESTS_PER_THREAD = 10_000
+# Within these, Hill's approximation is exact but for rounding.
+_LARGE_FREEDOM, _SMALL_EFFECT = 100, 0.1
 
 
 def overlap(sources: Floats, residuals: Floats, rows: Ints, horizon: int) -> tuple[Floats, Floats]:
@@ -40,6 +42,36 @@ def overlap(sources: Floats, residuals: Floats, rows: Ints, horizon: int) -> tup
 
 
 def f_test(statistic: Floats, width: Floats | int, freedom: Ints, inflation: Floats | float = 1.0) -> Floats:
-    terms = np.broadcast_arrays(width, freedom / inflation, statistic / inflation)
-    rows = shares(len(statistic), max(1, _TESTS_PER_THREAD // statistic[0].size))
-    return np.concatenate(map_threads(lambda share: special.fdtrc(*(term[share] for term in terms)), rows))
+    statistic, spare = statistic / inflation, freedom / inflation
+    if not isinstance(width, int) or (least := spare.min()) < _LARGE_FREEDOM:
+        return np.asarray(special.fdtrc(width, spare, statistic))
+    spare = least if least == spare.max() else spare
+    ratio = statistic * (width / spare)
+    p_values = _tail_of_small_effects(np.minimum(np.abs(ratio), _SMALL_EFFECT), width, spare / 2)
+    rest = ~((ratio >= 0) & (ratio < _SMALL_EFFECT))
+    spare = np.broadcast_to(spare, rest.shape)[rest] if spare.ndim else spare
+    p_values[rest] = special.fdtrc(width, spare, statistic[rest])
+    return p_values
+
+
+def _tail_of_small_effects(ratio: Floats, width: int, half: Floats) -> Floats:
+    """Several times as fast as scipy. `half` is half of the degrees of freedom.
+
+    `ratio` is the explained variance over the residual one. A width of 1 is Student's t, which Hill (1970,
+    CACM 13:617) turns into a normal variate. Each two further columns add a term of a series.
+    """
+    gain = np.log1p(ratio)
+    p_values = np.zeros(ratio.shape)
+    if width % 2:
+        a = 2 * half - 0.5
+        b, y = 48 * a * a, a * gain
+        stretch = (y + 3 - (((0.4 * y + 3.3) * y + 24) * y + 85.5) / (0.8 * y * y + (100 + b))) / b + 1
+        p_values = special.erfc(stretch * np.sqrt(y / 2))
+    if width > 1:
+        explained, term = ratio / (1 + ratio), np.exp(-half * gain)
+        if width % 2:
+            term *= np.sqrt(explained) * (special.poch(half, 0.5) / gamma(1.5))
+        for step in range(width % 2, width, 2):
+            p_values += term
+            term *= explained * ((2 * half + step) / (step + 2))
+    return np.minimum(p_values, 1)
