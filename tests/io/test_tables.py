@@ -234,3 +234,9 @@ def test_long_rows(saved, last):
     np.testing.assert_array_equal(series.values, values.T)
     with pytest.raises(InputError, match="fields in a table of"):
         read(saved(text.rstrip() + ",1\n"), transpose=True)
+
+
+@pytest.mark.parametrize("header", ["gene,1,2,3,\n", ""])
+def test_a_delimiter_at_the_end_of_each_line_adds_no_sample(saved, header):
+    series = read(saved(header + "a,0.5,0.1,0.7,\nb,0.2,0.9,0.4,\n"), transpose=True).series
+    assert series.values.tolist() == [[0.5, 0.2], [0.1, 0.9], [0.7, 0.4]]

@@ -27,7 +27,7 @@ _SIGNS = {
 
 def table_edge_list(table: Table, options: GraphOptions, n_variables: int | None) -> EdgeList:
     if _has_row_numbers(table):
-        table = table.from_column(1)
+        table = table.with_columns(1, len(table.names))
     used = [at for at, name in enumerate(table.names) if name or not table.is_empty(at)]
     if len(used) < 2:
         raise table.error("it is neither a square matrix nor a list of sources and targets")

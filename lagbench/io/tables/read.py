@@ -43,7 +43,7 @@ def read_table(path: Path, options: TableOptions, *, ragged: bool = False) -> Ta
     except csv.Error as error:
         raise InputError(f"{path} is not a table: {error}") from None
     del lines
-    table = _without_margin(table or _as_table(columns, numbers, dialect, origin))
+    table = _without_margin(table or _as_table(columns, numbers, dialect, origin), ragged)
     if _ends_in_totals(table):
         raise table.error("this row is the total of the others; remove it", len(table) - 1)
     return table
@@ -159,10 +159,16 @@ def _as_table(columns: list[Any], numbers: Ints, dialect: Dialect, origin: str) 
     return Table(origin, dialect.names, values, fields, numbers, dialect.decimal)
 
 
-def _without_margin(table: Table) -> Table:
-    """A table need not begin in a sheet's first column."""
-    margin = next((at for at, name in enumerate(table.names) if name or not table.is_empty(at)), 0)
-    return table.from_column(margin) if margin else table
+def _without_margin(table: Table, ragged: bool) -> Table:
+    """A table need not begin in a sheet's first column, and each of its lines may end in a delimiter."""
+
+    def is_used(at: int) -> bool:
+        return bool(table.names[at]) or not table.is_empty(at)
+
+    columns = range(len(table.names))
+    first, last = next(filter(is_used, columns), 0), next(filter(is_used, columns[::-1]), columns[-1])
+    # In a graph's matrix, an empty last column may stand for no edges.
+    return table.with_columns(first, len(columns) if ragged else last + 1)
 
 
 def _ends_in_totals(table: Table) -> bool:

@@ -86,9 +86,9 @@ class Table:
             return not any(map(label, self.fields[position]))
         return bool(np.isnan(self.values[:1, position]).all() and np.isnan(self.values[:, position]).all())
 
-    def from_column(self, first: int) -> "Table":
-        fields = {at - first: column for at, column in self.fields.items() if at >= first}
-        return replace(self, names=self.names[first:], values=self.values[:, first:], fields=fields)
+    def with_columns(self, start: int, stop: int) -> "Table":
+        fields = {at - start: column for at, column in self.fields.items() if start <= at < stop}
+        return replace(self, names=self.names[start:stop], values=self.values[:, start:stop], fields=fields)
 
     def labels(self, position: int) -> tuple[Ints, list[str]]:
         """Each row's number in a list of the column's distinct names, which are in order of appearance."""
