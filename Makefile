@@ -18,9 +18,9 @@ test: $(VENV)/.installed-dev
 test-slow: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto -m slow
 
-# The first run downloads several GB.
+# The first run downloads several GB. The published runs had one thread each.
 test-rivals: $(VENV)/.installed-dev
-	$(BIN)/pytest -m rivals tests/methods/test_rivals.py tests/published
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m rivals tests/methods/test_rivals.py tests/published
 
 check: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
