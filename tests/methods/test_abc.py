@@ -46,7 +46,7 @@ def test_agrees_with_the_enumerated_posterior(method):
     ("method", "effort"), [("abc_smc", {"n_simulations": 1000}), ("abc_forest", {"n_examples": 20_000})]
 )
 def test_more_simulations_agree_more_closely(method, effort):
-    assert gaps_to_enumeration(method, range(5), simulator=SIMULATOR, lags=1, **effort).mean() < 0.05
+    assert gaps_to_enumeration(method, range(16), simulator=SIMULATOR, lags=1, **effort).mean() < 0.05
 
 
 @pytest.mark.parametrize("method", ["abc_smc[n_simulations=100]", "abc_forest[n_examples=1000]"])
